@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.course.layout import Assignment
+
+
+def add_course_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--course", type=Path, metavar="DIR", help="the course (default: the nearest one)"
+    )
+
+
+def add_assignment_options(parser: ArgumentParser) -> None:
+    add_course_option(parser)
+    parser.add_argument("--assignment", metavar="NAME", help="which of its assignments")
+
+
+def add_work_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "path", nargs="?", type=Path, metavar="PATH", help="your folder, .py file or notebook"
+    )
+    add_assignment_options(parser)
+
+
+def chosen_assignment(options: Namespace, path: Path | None = None) -> "Assignment":
+    from autograder.course.layout import find_course
+
+    return find_course(options.course).assignment(options.assignment, path)
+
+
+def chosen_work(options: Namespace) -> tuple["Assignment", Path]:
+    """The assignment, and the folder or file that holds a student's work on it."""
+    path: Path = options.path or Path.cwd()
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Give your folder, .py file or notebook.")
+    assignment = chosen_assignment(options, path)
+    return assignment, assignment.folder if path.resolve() == assignment.course.root else path

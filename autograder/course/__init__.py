@@ -1,0 +1,1 @@
+"""Read assignment.toml, locate the course's folders and load its datasets."""

@@ -1,0 +1,47 @@
+"""The course's datasets, as data/datasets.toml lists them."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.course.errors import UserError
+from autograder.course.files import read_toml
+from autograder.course.layout import Course
+from autograder.course.settings import Table
+
+
+class DataFile(Table, frozen=True):
+    name: str
+    url: str = ""
+    sha256: str = ""
+
+
+class Dataset(Table, frozen=True):
+    """A table of numbers. Several files stand side by side."""
+
+    files: tuple[DataFile, ...]
+    columns: tuple[str, ...]
+    delimiter: str | None = None
+
+
+class Datasets:
+    """Each dataset by name, as a fresh 2-D array: `data["name"]`."""
+
+    def __init__(self, course: Course) -> None:
+        self.folder = course.data
+        manifest = self.folder / "datasets.toml"
+        self.listed = read_toml(manifest, dict[str, Dataset]) if manifest.is_file() else {}
+
+    def paths(self, name: str) -> list[Path]:
+        if name not in self.listed:
+            raise UserError(f"There is no dataset {name!r}. List it in data/datasets.toml.")
+        return [self.folder / file.name for file in self.listed[name].files]
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        paths = self.paths(name)
+        delimiter = self.listed[name].delimiter
+        try:
+            return np.hstack([np.loadtxt(path, delimiter=delimiter, ndmin=2) for path in paths])
+        except (OSError, ValueError) as error:
+            raise UserError(f"Cannot read the dataset {name} in {self.folder}: {error}") from error

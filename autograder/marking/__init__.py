@@ -1,0 +1,1 @@
+"""Mark one hand-in against the key, and show the result."""

@@ -1,0 +1,1 @@
+"""Generate what goes out: stubs, notebook, key, student repository and platform bundles."""

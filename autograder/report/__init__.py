@@ -1,0 +1,1 @@
+"""Run an assignment's experiments on a student's functions and typeset them."""
