@@ -1,5 +1,6 @@
 """The course's datasets, as data/datasets.toml lists them."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,18 @@ from autograder.course.settings import Table
 
 
 class DataFile(Table, frozen=True):
+    """One file in data/. A `sha256` is that of its original, which `url` serves."""
+
     name: str
     url: str = ""
     sha256: str = ""
+
+    def as_original(self, content: bytes) -> bytes | None:
+        """The original's bytes, if `content` is them, with whatever line endings Git gave it."""
+        for candidate in (content, content.replace(b"\r\n", b"\n")):
+            if hashlib.sha256(candidate).hexdigest() == self.sha256.lower():
+                return candidate
+        return None
 
 
 class Dataset(Table, frozen=True):
@@ -37,6 +47,13 @@ class Datasets:
         if name not in self.listed:
             raise UserError(f"There is no dataset {name!r}. List it in data/datasets.toml.")
         return [self.folder / file.name for file in self.listed[name].files]
+
+    def is_stand_in(self, name: str) -> bool:
+        """Whether the dataset has an original elsewhere, and the files here are not it."""
+        return any(
+            file.sha256 and file.as_original(path.read_bytes()) is None
+            for path, file in zip(self.paths(name), self.listed[name].files, strict=True)
+        )
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         paths = self.paths(name)
