@@ -1,16 +1,44 @@
-"""The written part of an assignment: [[questions]] and [submit] in assignment.toml."""
+"""The written part of an assignment: [[questions]], [submit], and the archive's manifest."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+MANIFEST_FILE = "autograder-submission.json"
+PLACEHOLDER = re.compile(r"\{(assignment|id|name)\}")
+
+Label = Annotated[str, Meta(min_length=1, max_length=100)]
+
 
 class Question(Struct, frozen=True, forbid_unknown_fields=True):
-    id: str
+    """A discussion question. Its answer stands under the heading `## <id>` in answers.md."""
+
+    id: Annotated[str, Meta(pattern=r"^\w+([-.]\w+)*$")]
     text: str
     text_zh: str = ""
-    points: Annotated[float, Meta(ge=0)] = 0
+    points: Annotated[float, Meta(ge=0, le=1e6)] = 0
 
 
 class SubmitRules(Struct, frozen=True, forbid_unknown_fields=True):
     archive: str = "{assignment}+{id}+{name}"
+
+    def __post_init__(self) -> None:
+        if "{id}" not in self.archive or re.search("[{}]", PLACEHOLDER.sub("", self.archive)):
+            raise ValueError("archive must hold {id}, and may hold only {name} and {assignment}")
+
+    def file_name(self, manifest: "Manifest") -> str:
+        """The archive's name, in characters and at a length that every system allows."""
+        pattern = self.archive.removesuffix(".zip")
+        stem = PLACEHOLDER.sub(lambda field: getattr(manifest, field[1]), pattern)
+        stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem)
+        return stem.encode()[:200].decode(errors="ignore").strip(". ") + ".zip"
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """Who packed an archive, exactly as typed. `submit` puts it at the archive's root."""
+
+    format: Literal[1] = 1
+    assignment: str
+    id: Label
+    name: Label
