@@ -1,0 +1,38 @@
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+# The examples are this project's own code, so they may run where there is no sandbox.
+demo: .venv/installed
+	$(BIN)/autograder grade examples/handins --out results --allow-unsandboxed
+	@echo
+	@echo "Open results/index.html for the class and each student's feedback."
+	@echo "The gradebook is results/grades.csv."
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy autograder
+	for folder in solutions/*/; do $(BIN)/mypy "$$folder" || exit 1; done
+	$(BIN)/lint-imports
+	for folder in assignments/*/; do \
+		$(BIN)/autograder build --check --assignment "$$(basename "$$folder")" || exit 1; \
+	done
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing into .venv. The first time takes a minute or two."
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@
