@@ -16,6 +16,7 @@ Cell = dict[str, Any]
 BREAK = re.compile(
     r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$|^```python[ \t]*\n(.*?)^```", re.M | re.S
 )
+FILES_ONLY = re.compile(r"<!-- files-only -->.*?<!-- /files-only -->", re.S)
 
 SETUP = """\
 # Run this cell first. It finds the checker, and installs any library that is missing.
@@ -62,7 +63,7 @@ def handout_cells(
 ) -> Iterator[Cell]:
     """The handout as cells. An exercise that it does not place comes at the end."""
     unplaced = [exercise.name for exercise in assignment.settings.exercises]
-    position = 0
+    handout, position = FILES_ONLY.sub("", handout), 0
     for found in BREAK.finditer(handout):
         yield markdown(handout[position : found.start()])
         position, (name, snippet) = found.end(), found.groups()

@@ -1,0 +1,71 @@
+"""Mark Gradescope's submission folder and write its results.json.
+
+If the grader itself fails, no file is written: Gradescope then shows a failed run, not a zero.
+"""
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from msgspec import structs
+
+from autograder.course.files import write_atomically
+from autograder.course.layout import Assignment, carried_course
+from autograder.marking.marker import Marker
+from autograder.marking.scorecard import Scorecard, tidy
+from autograder.platforms.feedback import exercise_text
+
+# The smallest container has 768 MB in all, and going past that would kill the grader too.
+MEMORY_MB = 450
+
+
+def within_container(assignment: Assignment) -> Assignment:
+    settings = assignment.settings
+    limits = structs.replace(settings.limits, memory_mb=min(settings.limits.memory_mb, MEMORY_MB))
+    return dataclasses.replace(assignment, settings=structs.replace(settings, limits=limits))
+
+
+def tests_of(scorecard: Scorecard) -> list[dict[str, object]]:
+    """One test for each exercise.
+
+    The public result shows at once and carries no points. The score waits until grades are
+    published, so that handing in again and again reveals nothing about the hidden checks.
+    """
+    public = scorecard.public_only
+    return [
+        {
+            "name": f"{exercise.name}: public checks" if public else exercise.name,
+            "score": 0 if public else tidy(exercise.score),
+            "max_score": 0 if public else tidy(exercise.max_score),
+            "status": "passed" if exercise.status == "passed" else "failed",
+            "output": exercise_text(scorecard, exercise),
+            "output_format": "text",
+            "visibility": "visible" if public else "after_published",
+        }
+        for exercise in scorecard.exercises
+    ]
+
+
+def main(submission: Path, results: Path) -> None:
+    assignment = within_container(carried_course().assignment())
+
+    def mark(*, hidden: bool) -> Scorecard:
+        with Marker(assignment, hidden=hidden, sandbox="required") as marker:
+            return marker.mark(submission)
+
+    public, full = mark(hidden=False), mark(hidden=True)
+    record = {
+        "score": tidy(full.score),
+        "output": f"{tidy(public.score)}/{tidy(public.max_score)} on the public checks. "
+        "Your grade adds hidden checks, and shows once grades are published.",
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"isolation": full.isolation},
+        "tests": tests_of(full) + tests_of(public),
+    }
+    write_atomically(results, json.dumps(record, indent=1))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

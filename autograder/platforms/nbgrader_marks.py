@@ -1,0 +1,24 @@
+"""Mark the folder that `nbgrader autograde` is running, just as `autograder grade` would."""
+
+import json
+import sys
+from pathlib import Path
+
+from autograder.course.layout import carried_course
+from autograder.marking.marker import Marker
+from autograder.platforms.feedback import exercise_text
+
+
+def main(work: Path) -> None:
+    # The sandbox cannot guard the notebook's own cells, but it keeps the limits the same.
+    with Marker(carried_course().assignment(), hidden=True, sandbox="preferred") as marker:
+        scorecard = marker.mark(work)
+    marks = {
+        exercise.name: {"score": exercise.score, "text": exercise_text(scorecard, exercise)}
+        for exercise in scorecard.exercises
+    }
+    print(json.dumps(marks))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

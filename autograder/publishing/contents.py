@@ -1,0 +1,96 @@
+"""What a release may hold. Nothing goes out unless it is listed here or by its target."""
+
+import importlib.metadata
+import re
+from pathlib import Path
+
+from autograder.course.datasets import Datasets
+from autograder.course.errors import UserError
+from autograder.course.layout import ENGINE, SETTINGS_FILE, Assignment
+
+# A relative path, with forward slashes, and its content.
+Files = dict[str, bytes]
+
+ENGINE_PARTS = [
+    *["__init__.py", "__main__.py", "student.py"],
+    *["course", "runner", "marking", "report", "platforms"],
+    *[f"cli/{name}.py" for name in ("__init__", "options", "check", "report", "submit")],
+]
+
+CHECKING = ["chardet", "msgspec", "numpy", "psutil"]
+# A hand-in that uses these must get the same score everywhere.
+SCIENTIFIC = ["matplotlib", "pandas", "scikit-learn"]
+STUDENT_TOOLS = ["pytest", "typst", "watchfiles"]
+SANDBOX = ["py-landlock", "pyseccomp"]
+
+
+def files_under(root: Path, *parts: str) -> Files:
+    """The files at or below each of `parts`, without caches and hidden files."""
+    found = (path for part in parts for path in [root / part, *(root / part).rglob("*")])
+    named = {path.relative_to(root).as_posix(): path for path in found if path.is_file()}
+    return {
+        name: path.read_bytes()
+        for name, path in sorted(named.items())
+        if not re.search(r"(^|/)(\.|__pycache__/)", name)
+    }
+
+
+def inside(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def template(path: str, /, **values: str) -> bytes:
+    """A file of templates/, with each `@name@` filled in."""
+    text = (Path(__file__).parent / "templates" / path).read_text("utf-8")
+    return re.sub(r"@([a-z_]+)@", lambda found: values[found[1]], text).encode()
+
+
+def requirements(*names: str) -> list[str]:
+    """This package's own requirement for each of `names`."""
+    try:
+        required = importlib.metadata.requires("linreg-autograder") or []
+    except importlib.metadata.PackageNotFoundError as error:
+        raise UserError(
+            "Install the package first: run `pip install -e .` in its folder."
+        ) from error
+    by_name = {re.split(r"[^\w-]", line)[0]: line for line in required if "extra ==" not in line}
+    return [by_name.get(name, name) for name in sorted(names)]
+
+
+def requirements_file(*names: str) -> bytes:
+    return "".join(f"{line}\n" for line in requirements(*names)).encode()
+
+
+def checker(assignment: Assignment) -> Files:
+    """The smallest course that runs the public checks: engine, settings, checks, key and data."""
+    course = assignment.course
+    datasets = Datasets(course)
+    public = [
+        assignment.folder / SETTINGS_FILE,
+        assignment.checks_file(hidden=False),
+        assignment.key_file(hidden=False),
+        course.data / "datasets.toml",
+        course.data / "README.md",
+        *(path for name in datasets.listed for path in datasets.paths(name)),
+    ]
+    return {
+        **inside("autograder", files_under(ENGINE, *ENGINE_PARTS)),
+        "autograder/LICENSE": template("LICENSE"),
+        **files_under(course.root, *(str(path.relative_to(course.root)) for path in public)),
+    }
+
+
+def hidden_key(assignment: Assignment) -> Files:
+    root = assignment.course.root
+    return files_under(root, str(assignment.key_file(hidden=True).relative_to(root)))
+
+
+def report_template(assignment: Assignment) -> Files:
+    """The template, without what is named after another assignment."""
+    course = assignment.course
+    others = set(course.names) - {assignment.name}
+    return {
+        name: content
+        for name, content in files_under(course.root, course.report_template.name).items()
+        if not others & set(re.split(r"[/.]", name))
+    }

@@ -1,0 +1,83 @@
+"""Prove that files which students can read give nothing away."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.files import decode
+from autograder.course.layout import Assignment, Course
+from autograder.publishing.contents import Files
+
+# Shorter code is an idiom that any page may hold.
+SHORTEST = 24
+# A file that holds this share of a function's code gives the function away.
+TELLING_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Secret:
+    description: str
+    pieces: frozenset[str]
+
+    def is_in(self, squeezed: str) -> bool:
+        found = sum(len(piece) for piece in self.pieces if piece in squeezed)
+        return found >= max(SHORTEST, TELLING_SHARE * sum(map(len, self.pieces)))
+
+
+def squeeze(text: str) -> str:
+    """Text without what reformatting changes."""
+    return re.sub(r"""[\s"'(),]""", "", text)
+
+
+def functions_in(path: Path) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each top-level function's name, and the lines of its body without comments or docstring."""
+    source = decode(path.read_bytes())
+    try:
+        module = ast.parse(source)
+    except SyntaxError as error:
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it.") from error
+    lines = source.split("\n")
+    for function in module.body:
+        if isinstance(function, ast.FunctionDef):
+            body = function.body[1:] if ast.get_docstring(function) else function.body
+            code = [line for node in body for line in lines[node.lineno - 1 : node.end_lineno]]
+            yield function.name, frozenset(squeeze(line.split("#")[0]) for line in code)
+
+
+def secrets_of(assignment: Assignment) -> Iterator[Secret]:
+    """The references, known mistakes, hidden checks, hidden key and seed."""
+    checks = assignment.checks_file(hidden=False)
+    public = squeeze(decode(checks.read_bytes())) if checks.is_file() else ""
+    for path in sorted(assignment.solutions.rglob("*.py")):
+        place = path.relative_to(assignment.course.root).as_posix()
+        for name, pieces in functions_in(path):
+            if path == assignment.checks_file(hidden=True):
+                pieces = frozenset(piece for piece in pieces if piece not in public)
+            yield Secret(f"the code of {name} from {place}", pieces)
+    for path in (assignment.seed_file, assignment.key_file(hidden=True)):
+        if path.is_file():
+            content = frozenset([squeeze(decode(path.read_bytes()))])
+            yield Secret(f"solutions/{assignment.name}/{path.name}", content)
+
+
+def readable_text(name: str, content: bytes) -> str:
+    text = content.decode(errors="replace")
+    if name.endswith(".ipynb"):
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    return text
+
+
+def refuse_leaks(course: Course, files: Files) -> None:
+    """Raise if any of `files` holds a secret of any of the course's assignments."""
+    secrets = [secret for name in course.names for secret in secrets_of(course.assignment(name))]
+    for name, content in files.items():
+        squeezed = squeeze(readable_text(name, content))
+        if leaked := next((secret for secret in secrets if secret.is_in(squeezed)), None):
+            raise UserError(
+                f"Nothing was written: {name} would give students {leaked.description}. "
+                "Take it out of that file, or out of the file that it is made from."
+            )

@@ -1,0 +1,39 @@
+"""Start an instructor's own course from the one that this package carries."""
+
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.layout import Course, carried_course
+from autograder.publishing.build import build
+from autograder.publishing.contents import files_under, template
+
+FOLDERS = ["assignments", "solutions", "data", "report_template", "examples"]
+
+
+def start_course(folder: Path) -> None:
+    """Copy the course to `folder`, with new seeds. A failure leaves `folder` as it was."""
+    if folder.exists() and (folder.is_file() or any(p.name != ".git" for p in folder.iterdir())):
+        raise UserError(f"{folder} already exists and is not empty. Name a new folder.")
+    carried = carried_course().root
+    files = files_under(carried, *FOLDERS) | {
+        "README.md": template("course/README.md"),
+        ".gitignore": template("course/gitignore"),
+        ".gitattributes": template("gitattributes"),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        course = Course(Path(scratch, "course").resolve())
+        for name, content in files.items():
+            (course.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (course.root / name).write_bytes(content)
+        for assignment in map(course.assignment, course.names):
+            assignment.seed_file.write_bytes(f"{secrets.token_hex(16)}\n".encode())
+            if faults := build(assignment):
+                raise UserError(
+                    f"{assignment.name} is not sound with the new seed, so nothing was written: "
+                    f"{faults[0]} Run `init` again for another seed."
+                )
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(course.root, folder, ignore=ignore, dirs_exist_ok=True)

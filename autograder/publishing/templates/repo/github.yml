@@ -1,0 +1,40 @@
+# This score is feedback. The instructor's own run, with hidden checks too, decides the grade.
+name: Check
+
+on:
+  push:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: check-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+          cache: pip
+      - name: Install
+        id: install
+        run: python -m pip install --quiet --editable .
+      - name: Run the public checks
+        run: python -m autograder.platforms.ci check
+      - name: Build the report
+        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+        run: python -m autograder.platforms.ci report
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: ci-results/
+          retention-days: 14
