@@ -1,0 +1,8 @@
+# A made-up example hand-in: descent updates the components one after another.
+import numpy as np
+
+
+def featureNormalize(X):
+    mu = np.mean(X, axis=0)
+    sigma = np.std(X, axis=0)
+    return (X - mu) / sigma, mu, sigma
