@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from autograder.runner.messages import Location as Location
+
 Status = Literal["passed", "failed", "not_started", "missing", "error", "timeout"]
 FailureKind = Literal[
     "wrong value",
@@ -15,19 +17,6 @@ FailureKind = Literal[
     "timeout",
     "not run",
 ]
-
-
-class Location(Struct, frozen=True):
-    """A line of a hand-in. In a notebook, lines count from the top of the cell."""
-
-    file: str
-    line: int
-    cell: int | None = None
-
-    def __str__(self) -> str:
-        if self.cell is None:
-            return f"{self.file}:{self.line}"
-        return f"{self.file}, cell {self.cell}, line {self.line}"
 
 
 class Listing(Struct):

@@ -1,0 +1,79 @@
+"""Code that was right on an older NumPy is not wrong mathematics, so it still runs here."""
+
+import ast
+import copy
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+REMOVED: dict[str, Any] = {
+    "mat": np.asmatrix,
+    "float": float,
+    "int": int,
+    "object": object,
+    "float_": np.float64,
+    "NaN": np.nan,
+    "Inf": np.inf,
+    "infty": np.inf,
+    "math": math,
+    "product": np.prod,
+    "row_stack": np.vstack,
+    "round_": np.round,
+    "alen": len,
+    "asscalar": lambda array: array.item(),
+    "asfarray": lambda array, dtype=float: np.asarray(array, dtype=float),
+}
+TAKE_ONE_NUMBER = {"float", "int", "round", *dir(math)}
+
+
+def restore_names(used: set[str]) -> None:
+    """Bring the removed names back, and note in `used` those that a student asks for."""
+    current = vars(np)["__getattr__"]
+
+    def attribute(name: str) -> Any:
+        # Libraries probe for these names to learn NumPy's version.
+        if name in REMOVED and sys._getframe(1).f_code.co_filename.startswith("<"):
+            used.add(name)
+            return REMOVED[name]
+        return current(name)
+
+    vars(np)["__getattr__"] = attribute
+
+
+def _single(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_single, value))
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+
+
+HELPERS = {"__single__": _single}
+
+
+class _Unwrap(ast.NodeTransformer):
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        match super().generic_visit(node):
+            case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("math" | "np"), name)) as call:
+                is_numpy = isinstance(call.func, ast.Attribute) and "np." in ast.unparse(call.func)
+                if name in ({"float", "int"} if is_numpy else TAKE_ONE_NUMBER):
+                    call.args = [_wrapped(argument) for argument in call.args]
+            case ast.Assign([ast.Subscript() | ast.Tuple([ast.Subscript(), *_])]) as assignment:
+                assignment.value = _wrapped(assignment.value)
+            case ast.AugAssign(ast.Subscript()) as update:
+                update.value = _wrapped(update.value)
+            case ast.BinOp(ast.Constant(str()), ast.Mod()) as formatting:
+                formatting.right = _wrapped(formatting.right)
+        return node
+
+
+def _wrapped(value: ast.expr) -> ast.expr:
+    if isinstance(value, ast.Starred):
+        return value
+    return ast.copy_location(ast.Call(ast.Name("__single__", ast.Load()), [value], []), value)
+
+
+def accepting_single_values(node: ast.stmt) -> ast.stmt:
+    """The statement with an array of one number accepted wherever a number is needed."""
+    changed: ast.stmt = _Unwrap().visit(copy.deepcopy(node))
+    return ast.fix_missing_locations(changed)

@@ -1,0 +1,151 @@
+"""A source as top-level statements. A syntax error costs only the block that it is in."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from autograder.runner.messages import MAX_MESSAGE, Location, Problem, Source, sendable
+from autograder.runner.names import Usage, usage_of
+
+MAX_REPAIRS = 100
+MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w.]+\?+\s*$|\w+\s*=\s*[%!]|(?:pip|conda|cd|ls) )")
+RUN_MAGIC = re.compile(r"%run\s+(?:-\w\s+)*['\"]?(?:\S*/)?(\w+)")
+BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
+DEFINED_NAME = re.compile(r"^\s*def\s+(\w+)", re.MULTILINE)
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+
+@dataclass(eq=False)
+class Statement:
+    node: ast.stmt
+    cell: int | None
+
+    @cached_property
+    def usage(self) -> Usage:
+        return usage_of(self.node)
+
+    @cached_property
+    def is_stub(self) -> bool:
+        return isinstance(self.node, ast.FunctionDef) and all(map(_does_nothing, self.node.body))
+
+
+@dataclass
+class BrokenBlock:
+    start: Location
+    last_line: int
+    names: list[str]
+    problem: Problem
+
+
+@dataclass(eq=False)
+class Program:
+    """One source, parsed when it is first needed."""
+
+    source: Source
+    broken: list[BrokenBlock] = field(default_factory=list)
+
+    @cached_property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.source.file)
+
+    @cached_property
+    def folded_text(self) -> str:
+        return fold("\n".join(self.source.cells))
+
+    @cached_property
+    def stem(self) -> str:
+        """The file's name without what a download or a copy adds: `name (1)`, `name-2`."""
+        return fold(re.sub(r"(\.py)?([ (（-].*)?$", "", self.path.stem))
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        statements = []
+        for number, text in enumerate(self.source.cells, 1):
+            cell = number if self.source.notebook else None
+            if text.strip():
+                statements += [Statement(node, cell) for node in _flatten(self._parse(text, cell))]
+        return statements
+
+    def _parse(self, text: str, cell: int | None) -> list[ast.stmt]:
+        lines = (textwrap.dedent(text) if cell else text).split("\n")
+        for _ in range(MAX_REPAIRS):
+            try:
+                body = ast.parse("\n".join(lines)).body
+                for node in body:
+                    if isinstance(node, ast.Return):
+                        raise SyntaxError("'return' outside function", ("", node.lineno, 1, ""))
+                return body
+            except SyntaxError as error:
+                if error.lineno is None:
+                    message = f"SyntaxError: {error.msg}"
+                    break
+                at = max(min(error.lineno, len(lines)), 1) - 1
+                if magic := MAGIC.match(lines[at]):
+                    run = RUN_MAGIC.match(lines[at])
+                    lines[at] = f"from {run[1]} import *" if run else f"{magic[1]}pass"
+                else:
+                    self._set_aside(lines, at, cell, f"{type(error).__name__}: {error.msg}")
+            except (ValueError, RecursionError, MemoryError) as error:
+                message = f"Python cannot read this code ({type(error).__name__})"
+                break
+        else:
+            message = "SyntaxError: too many lines here are not Python"
+        self._record(lines, range(len(lines)), 0, cell, message)
+        return []
+
+    def _set_aside(self, lines: list[str], at: int, cell: int | None, message: str) -> None:
+        # Python reports a missing body at the line after it.
+        if header := re.search(r"expected an indented block.* on line (\d+)", message):
+            at = int(header[1]) - 1
+        first = next((i for i in range(at, -1, -1) if BLOCK_START.match(lines[i])), 0)
+        end = next((i for i in range(at + 1, len(lines)) if BLOCK_START.match(lines[i])), None)
+        block = range(first, end or len(lines))
+        self._record(lines, block, at, cell, message)
+        lines[block.start : block.stop] = [""] * len(block)
+
+    def _record(
+        self, lines: list[str], block: range, at: int, cell: int | None, message: str
+    ) -> None:
+        file = self.source.file
+        names = DEFINED_NAME.findall("\n".join(lines[block.start : block.stop]))
+        problem = Problem(sendable(message, MAX_MESSAGE), Location(file, at + 1, cell))
+        self.broken.append(
+            BrokenBlock(Location(file, block.start + 1, cell), block.stop, names, problem)
+        )
+
+
+def fold(name: str) -> str:
+    """One spelling for camelCase, snake_case and any letter case."""
+    return name.replace("_", "").lower()
+
+
+def _flatten(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for node in body:
+        if isinstance(node, ast.Import):
+            # One absent library must not take the others on its line with it.
+            yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for name in node.names:
+                yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
+        elif isinstance(node, ast.If) and re.search("__name__ ==|== __name__", _test(node)):
+            yield from _flatten([inner for inner in node.body if isinstance(inner, DEFINITIONS)])
+            yield from _flatten(node.orelse)
+        else:
+            yield node
+
+
+def _test(node: ast.If) -> str:
+    return ast.unparse(node.test) if isinstance(node.test, ast.Compare) else ""
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+    return False
