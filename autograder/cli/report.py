@@ -1,0 +1,26 @@
+"""`autograder report`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from autograder.cli.options import add_work_options, chosen_work
+
+
+def add_language_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--lang", choices=("en", "zh"), help="the report's language (default: report.toml's)"
+    )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_work_options(parser)
+    parser.add_argument(
+        "--out", type=Path, default=Path("report"), metavar="DIR", help="where (default: report)"
+    )
+    add_language_option(parser)
+
+
+def run(options: Namespace) -> int:
+    from autograder.report.commands import report
+
+    return report(*chosen_work(options), options.out, options.lang)

@@ -1,0 +1,57 @@
+"""A student's report.toml: who they are, and what they chose to study."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from autograder.course.errors import UserError
+from autograder.course.layout import Assignment
+from autograder.report.own_files import copies_of, read_text, work_files
+
+CHOICES_FILE = "report.toml"
+MAX_KB = 8
+
+Short = Annotated[str, msgspec.Meta(max_length=100)]
+
+
+class Author(msgspec.Struct, frozen=True):
+    """The keys that every report.toml may have. The rest belong to the experiments."""
+
+    format: Literal[1] = 1
+    id: Short = ""
+    name: Short = ""
+    language: Literal["en", "zh"] = "en"
+
+
+def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
+    found = copies_of(CHOICES_FILE, work_files(assignment, work))
+    text = read_text(found[0], MAX_KB) if found else ""
+    try:
+        return {key.lower(): value for key, value in tomllib.loads(text).items()}
+    except (ValueError, RecursionError) as error:
+        raise UserError(
+            f'{CHOICES_FILE} is not valid: {error}. Write text in plain quotes (id = "007") '
+            "and lists with plain commas ([0.1, 0.3]), not “ ” or ，."
+        ) from error
+
+
+def author_in(table: dict[str, Any]) -> Author:
+    table = {key: str(v) if key == "id" and type(v) is int else v for key, v in table.items()}
+    if isinstance(language := table.get("language"), str):
+        table["language"] = language.lower().replace("_", "-").split("-")[0]
+    author: Author = _validated(table, Author)
+    return author
+
+
+def study_in(table: dict[str, Any], shape: type) -> Any:
+    return _validated({k: v for k, v in table.items() if k not in Author.__struct_fields__}, shape)
+
+
+def _validated(table: dict[str, Any], shape: type) -> Any:
+    try:
+        return msgspec.convert(table, shape, strict=False)
+    except msgspec.ValidationError as error:
+        reason = str(error).replace("`$.", "`")
+        raise UserError(f"{CHOICES_FILE} is not valid: {reason}. Correct it.") from error

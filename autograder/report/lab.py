@@ -1,0 +1,192 @@
+"""What an assignment's experiments work with: the student's functions, and results with gaps."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from autograder.course.datasets import Datasets
+from autograder.course.layout import Assignment
+from autograder.marking.functions import CallFailed
+
+if TYPE_CHECKING:
+    from autograder.marking.functions import Functions
+
+# All of a report's calls together get this many times the limit for one.
+TIME_ALLOWANCE = 3
+MAX_REASON_CHARACTERS = 300
+MAX_VALUES_RETURNED = 1_000_000
+
+Shape = tuple[int | None, ...]
+GapKind = Literal[
+    "not_started", "missing", "timeout", "out_of_time", "failed", "no_value", "wrong_size"
+]
+
+
+class Gap(Struct, frozen=True):
+    """Why a result is absent."""
+
+    function: str
+    kind: GapKind
+    detail: str = ""
+
+
+class GapReached(Exception):
+    def __init__(self, gap: Gap) -> None:
+        self.gap = gap
+
+
+@dataclass(eq=False)
+class Result:
+    """Named values, and the functions that they came from. Reading a gap ends the attempt."""
+
+    lab: "Lab"
+    values: dict[str, Any] = field(default_factory=dict)
+    functions: set[str] = field(default_factory=set)
+    gap: Gap | None = None
+
+    def __bool__(self) -> bool:
+        return self.gap is None
+
+    def __getitem__(self, name: str) -> Any:
+        value = self.part(name)
+        if isinstance(value, Gap):
+            raise GapReached(value)
+        return value
+
+    def part(self, name: str) -> Any:
+        """The value or its gap, to keep in another result without ending the attempt."""
+        self.lab.under_way[-1].functions.update(self.functions)
+        return self.gap or self.values[name]
+
+    def has(self, name: str) -> bool:
+        return self.gap is None and not isinstance(self.values[name], Gap)
+
+    def record(self) -> dict[str, Any]:
+        """The result as report.json holds it."""
+        gaps = {name: value for name, value in self.values.items() if isinstance(value, Gap)}
+        functions = [name for name in self.lab.status if name in self.functions]
+        return {
+            **self.values,
+            **dict.fromkeys(gaps),
+            "functions": functions,
+            "failing": [name for name in functions if self.lab.status[name] != "passed"],
+            "gap": self.gap,
+            "gaps": gaps,
+        }
+
+
+class NotedDatasets(Datasets):
+    """The course's datasets, noting which were read, so that the report can name stand-ins."""
+
+    used: tuple[str, ...] = ()
+
+    def paths(self, name: str) -> list[Path]:
+        if name not in self.used:
+            self.used += (name,)
+        return super().paths(name)
+
+
+class Lab:
+    """Given to `run` in experiments.py. `study` is what the student chose in report.toml."""
+
+    def __init__(
+        self, assignment: Assignment, functions: "Functions", study: Any, lang: str
+    ) -> None:
+        self.data = NotedDatasets(assignment.course)
+        self.study = study
+        self.lang = lang
+        self.status = {result.name: result.status for result in functions.scorecard.exercises}
+        self.under_way = [Result(self)]
+        self.figures: dict[str, tuple[Callable[..., None], tuple[Any, ...]]] = {}
+        self._functions = functions
+        self._exercises = {exercise.name: exercise for exercise in assignment.settings.exercises}
+        self._limit = assignment.settings.limits.report_cpu_seconds
+        self._seconds = 0.0
+        self._failures: Counter[str] = Counter()
+        self._given_up: dict[str, Gap] = {}
+
+    def call(self, name: str, /, *arguments: Any, **shapes: Shape) -> Result:
+        """Call a student's function. The result is keyed by the exercise's `returns`.
+
+        A keyword gives the shape that a returned value must have; None is any length.
+        """
+        exercise = self._exercises[name]
+        if unknown := set(shapes) - set(exercise.returns):
+            raise KeyError(f"{name} returns no {min(unknown)}")
+        if gap := self._reason_not_to_call(name):
+            return Result(self, functions={name}, gap=gap)
+        started = time.monotonic()
+        try:
+            returned = self._functions.call(name, *arguments)
+        except CallFailed as error:
+            gap = Gap(name, "failed", str(error)[:MAX_REASON_CHARACTERS])
+            self._failures[name] += 1
+            # One that hangs, or dies again and again, must not use up the others' time.
+            if time.monotonic() - started > self._limit / 2 or self._failures[name] >= 30:
+                self._given_up[name] = gap
+            return Result(self, functions={name}, gap=gap)
+        finally:
+            self._seconds += time.monotonic() - started
+        parts = returned if len(exercise.returns) > 1 else (returned,)
+        values = {
+            part: _usable(name, part, value, shapes.get(part))
+            for part, value in zip(exercise.returns, parts, strict=True)
+        }
+        if isinstance(main := values[exercise.main], Gap):
+            return Result(self, functions={name}, gap=main)
+        return Result(self, values, {name})
+
+    def attempt(self, step: Callable[..., Any], /, *arguments: Any) -> Result:
+        """The dictionary that `step` returns, or the first gap that it reads."""
+        result = Result(self)
+        self.under_way.append(result)
+        try:
+            with np.errstate(all="ignore"):
+                result.values = step(*arguments) or {}
+        except GapReached as reached:
+            result.gap = reached.gap
+        except (ArithmeticError, IndexError, TypeError, ValueError) as error:
+            # Wrong values can break any later step. With right ones, the fault is the template's.
+            wrong = sorted(name for name in result.functions if self.status[name] != "passed")
+            if not wrong:
+                raise
+            result.gap = Gap(wrong[0], "failed", str(error)[:MAX_REASON_CHARACTERS])
+        finally:
+            self.under_way.pop()
+        return result
+
+    def figure(self, name: str, draw: Callable[..., None], /, *arguments: Any) -> None:
+        """Have `draw(figure, tr, *arguments)` drawn, as an attempt, to figures/<name>.svg."""
+        if not name.isidentifier() or name in self.figures:
+            raise ValueError(f"a figure needs a new name of letters, digits and _, not {name!r}")
+        self.figures[name] = (draw, arguments)
+
+    def tr(self, english: str, chinese: str = "") -> str:
+        return chinese if self.lang == "zh" and chinese else english
+
+    def _reason_not_to_call(self, name: str) -> Gap | None:
+        status = self.status[name]
+        if status == "not_started" or status == "missing" or status == "timeout":
+            return Gap(name, status)
+        if name not in self._given_up and self._seconds > TIME_ALLOWANCE * self._limit:
+            return Gap(name, "out_of_time")
+        return self._given_up.get(name)
+
+
+def _usable(function: str, part: str, value: Any, shape: Shape | None) -> Any:
+    if value is None:
+        return Gap(function, "no_value", part)
+    found = np.shape(value)
+    fits = shape is None or (
+        len(found) == len(shape)
+        and all(wanted in (None, length) for wanted, length in zip(shape, found, strict=True))
+    )
+    if not fits or not 0 < np.size(value) <= MAX_VALUES_RETURNED:
+        return Gap(function, "wrong_size", f"{part} {found}")
+    return value

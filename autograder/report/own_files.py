@@ -1,0 +1,48 @@
+"""Find and read the files that a student writes for the report. In a batch they are untrusted."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.files import decode
+from autograder.course.layout import Assignment
+from autograder.runner.handin import walk
+
+
+def work_files(assignment: Assignment, work: Path) -> list[Path]:
+    """The files in a folder, or beside a file, without those of other assignments."""
+    if not work.is_dir():
+        return sorted(p for p in work.parent.iterdir() if p.is_file() and not p.is_symlink())
+    others = set(assignment.course.names) - {assignment.name}
+    return [path for path in walk(work) if others.isdisjoint(path.relative_to(work).parts)]
+
+
+def copies_of(name: str, files: list[Path]) -> list[Path]:
+    """The files called `name`, as editors, browsers and an LMS rename it. The nearest is first."""
+    stem, suffix = name.split(".")
+    renamed = re.compile(rf"{stem}([-_ ]?\(?\d+\)?)?\.({suffix}|txt|{suffix}\.txt)", re.IGNORECASE)
+    found = [path for path in files if renamed.fullmatch(path.name)]
+    # A report.txt is someone's report, not their settings.
+    found = [path for path in found if suffix == "md" or f".{suffix}" in path.name.lower()]
+    return sorted(found, key=lambda path: (len(path.parts), path.name.lower() != name, path))
+
+
+def read_text(path: Path, max_kb: int) -> str:
+    with path.open("rb") as file:
+        data = file.read(max_kb * 1000 + 1)
+    if len(data) > max_kb * 1000:
+        raise UserError(f"{path.name} is larger than {max_kb} KB. Shorten it.")
+    return printable(decode(data))
+
+
+def printable(text: str) -> str:
+    """Text without the control and private characters that PDF and HTML forbid."""
+    return "\n".join(
+        "".join(
+            character
+            for character in line
+            if character == "\t" or unicodedata.category(character) not in ("Cc", "Cf", "Co", "Cs")
+        )
+        for line in re.sub("[\ufdd0-\ufdef\ufffe\uffff]", "", text).splitlines()
+    )
