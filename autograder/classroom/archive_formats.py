@@ -1,0 +1,252 @@
+"""Listing and reading zip, tar, 7z and RAR. No library here chooses a path or makes a link."""
+
+import io
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
+
+from autograder.course.files import decode
+
+if TYPE_CHECKING:
+    import tarfile
+
+CHUNK = 2**16
+PASSWORD = "is password-protected"
+Targets = dict[int, Path]  # a member's place in the listing -> the file to write
+
+
+class Refused(Exception):
+    """An archive cannot be unpacked. The message completes a sentence that starts with its name."""
+
+
+class Ceiling(NamedTuple):
+    """The most that a reader may go through, counting what is then left out."""
+
+    entries: int
+    size: int
+
+    def check(self, entries: int, size: int = 0) -> None:
+        if entries > self.entries:
+            raise Refused("lists more entries than the limit")
+        if size > self.size:
+            raise Refused("unpacks to more than the size limit")
+
+
+class Listed(NamedTuple):
+    name: str
+    size: int
+    kind: str  # file, folder or link
+
+
+def _kind(folder: bool, link: bool) -> str:
+    return "link" if link else "folder" if folder else "file"
+
+
+def decode_names(names: list[bytes]) -> list[str]:
+    """Names in an unknown encoding, read together since one alone is too short to tell by."""
+    odd = list(dict.fromkeys(name for name in names if not name.isascii()))
+    lines = decode(b"\n".join(name.replace(b"\n", b" ") for name in odd)) if odd else ""
+    read = dict(zip(odd, lines.split("\n"), strict=False))
+    return [read.get(name) or name.decode(errors="replace") for name in names]
+
+
+class Metered:
+    """A file that refuses a huge read, which is how a bomb in an archive's index goes off."""
+
+    def __init__(self, file: Any, most: int) -> None:
+        self._file, self._most = file, most
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size > self._most:
+            raise Refused("lists more entries than the limit")
+        return cast(bytes, self._file.read(size))
+
+
+def _copy(source: IO[bytes], target: Path, chunk: int = CHUNK) -> None:
+    with source, target.open("xb") as out:
+        while data := source.read(chunk):
+            out.write(data)
+
+
+class ZipReader:
+    def __init__(self, path: Path, ceiling: Ceiling) -> None:
+        import zipfile
+
+        self._file = path.open("rb")
+        try:
+            metered: Any = Metered(self._file, ceiling.entries * 200 + CHUNK)
+            self._zip = zipfile.ZipFile(metered)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._file.close()
+
+    def listing(self) -> list[Listed]:
+        infos = self._zip.infolist()
+        # Without the UTF-8 flag, zipfile took the bytes for cp437.
+        raw = [b"" if i.flag_bits & 0x800 else i.orig_filename.encode("cp437") for i in infos]
+        names = [
+            name or info.orig_filename for name, info in zip(decode_names(raw), infos, strict=True)
+        ]
+        return [
+            Listed(
+                name,
+                info.file_size,
+                _kind(name.endswith(("/", "\\")), stat.S_ISLNK(info.external_attr >> 16)),
+            )
+            for name, info in zip(names, infos, strict=True)
+        ]
+
+    def extract(self, targets: Targets) -> None:
+        import zipfile
+
+        for index, target in targets.items():
+            info = self._zip.infolist()[index]
+            if info.flag_bits & 1:
+                raise Refused(PASSWORD)
+            # zipfile bounds the output of a read for deflate alone. LZMA's ratio is modest.
+            if info.compress_type == zipfile.ZIP_BZIP2:
+                raise NotImplementedError
+            chunk = 4096 if info.compress_type == zipfile.ZIP_LZMA else CHUNK
+            _copy(self._zip.open(info), target, chunk)
+
+
+@contextmanager
+def _tar(path: Path) -> Iterator["tarfile.TarFile"]:
+    import bz2
+    import gzip
+    import lzma
+    import tarfile
+
+    with path.open("rb") as file:
+        start = file.read(3)
+    openers: dict[bytes, Callable[..., Any]] = {
+        b"\x1f\x8b\x08": gzip.open,
+        b"BZh": bz2.open,
+        b"\xfd7z": lzma.open,
+    }
+    with openers.get(start, open)(path, "rb") as stream:
+        metered: Any = Metered(stream, CHUNK)
+        with tarfile.open(fileobj=metered, mode="r:", encoding="utf-8") as archive:
+            yield archive
+            # tarfile stops quietly at a bad header; a sound archive has only padding left.
+            if archive.offset and stream.tell() > archive.offset - 1:
+                stream.seek(archive.offset)
+                if stream.read(CHUNK).strip(b"\0"):
+                    raise tarfile.ReadError
+
+
+def list_tar(path: Path, ceiling: Ceiling) -> list[Listed]:
+    infos = []
+    with _tar(path) as archive:
+        for info in archive:
+            infos.append(info)
+            ceiling.check(len(infos), info.offset_data + info.size)
+    names = decode_names([info.name.encode(errors="surrogateescape") for info in infos])
+    return [
+        Listed(name, max(info.size, 0), _kind(info.isdir(), not (info.isdir() or info.isreg())))
+        for name, info in zip(names, infos, strict=True)
+    ]
+
+
+def extract_tar(path: Path, targets: Targets) -> None:
+    with _tar(path) as archive:
+        for index, info in enumerate(archive):
+            if index in targets and (source := archive.extractfile(info)):
+                _copy(source, targets[index], CHUNK // 2)
+
+
+@contextmanager
+def _seven_zip(path: Path) -> Iterator[Any]:
+    import py7zr
+
+    try:
+        with path.open("rb") as file, py7zr.SevenZipFile(file) as archive:
+            if archive.needs_password():
+                raise Refused(PASSWORD)
+            yield archive
+    except py7zr.PasswordRequired as error:
+        raise Refused(PASSWORD) from error
+    except py7zr.UnsupportedCompressionMethodError as error:
+        raise NotImplementedError from error
+
+
+def list_7z(path: Path, ceiling: Ceiling) -> list[Listed]:
+    with _seven_zip(path) as archive:
+        found = [
+            Listed(f.filename, f.uncompressed, _kind(f.is_directory, f.is_symlink or f.is_junction))
+            for f in archive.files
+        ]
+    ceiling.check(len(found), sum(member.size for member in found))
+    return found
+
+
+def extract_7z(path: Path, targets: Targets) -> None:
+    class Writer(io.FileIO):
+        def seek(self, offset: int, whence: int = 0) -> int:
+            return 0
+
+    class Factory:
+        def create(self, filename: str) -> Writer:
+            if opened:
+                opened.pop().close()
+            opened.append(Writer(by_name[PurePosixPath(filename)], "xb"))
+            return opened[0]
+
+    opened: list[Writer] = []
+    with _seven_zip(path) as archive:
+        names = archive.getnames()
+        by_name = {PurePosixPath(names[index]): target for index, target in targets.items()}
+        try:
+            archive.extract(targets=[names[index] for index in targets], factory=Factory())
+        finally:
+            if opened:
+                opened.pop().close()
+
+
+def _rar_headers(path: Path) -> Iterator[Any]:
+    from unrar.cffi import unrarlib as rar
+
+    end_of_archive, no_password, encrypted = 10, 22, 4
+    try:
+        with rar.RarArchive.open_for_processing(path) as archive:
+            # The library's own loop would take a damaged header for the end.
+            while not (code := rar.RARReadHeaderEx(archive.handle, data := rar.RARHeaderDataEx())):
+                if data.Flags & encrypted:
+                    raise Refused(PASSWORD)
+                yield rar.RarHeader(archive, data)
+    except rar.BadRarPassword as error:
+        raise Refused(PASSWORD) from error
+    if code != end_of_archive:
+        raise Refused(PASSWORD) if code == no_password else ValueError(code)
+
+
+def _rar_size(header: Any) -> int:
+    return int(header.UnpSize + (header.UnpSizeHigh << 32))
+
+
+def list_rar(path: Path, ceiling: Ceiling) -> list[Listed]:
+    found, total, is_folder = [], 0, 0x20
+    for header in _rar_headers(path):
+        kind = _kind(header.Flags & is_folder, header.headerDataEx.RedirType)
+        found.append(Listed(header.FileNameW, _rar_size(header), kind))
+        total += found[-1].size
+        ceiling.check(len(found), total)  # before the skip, which unpacks a solid archive
+        header.skip()
+    return found
+
+
+def extract_rar(path: Path, targets: Targets) -> None:
+    for index, header in enumerate(_rar_headers(path)):
+        if index not in targets:
+            header.skip()
+            continue
+        with targets[index].open("xb") as out:
+            header.test(out.write)
+            if out.tell() != _rar_size(header):
+                raise ValueError(header.FileNameW)
