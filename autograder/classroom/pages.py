@@ -47,6 +47,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(points=tidy, word=WORDS.get, folder=folder_name, code=_code)
+    environment.filters["passes"] = lambda exercise: sum(c.passed for c in exercise.checks)
     return environment
 
 
@@ -112,6 +113,7 @@ def index(book: Gradebook) -> bytes:
         exercises=[_summary(book, name) for name in book.exercises],
         mistakes=sorted(made.items(), key=lambda item: -len(item[1])),
         standing={word: [row for row in book.rows if row.status == word] for word in WORDS},
+        named=any(row.name for row in book.rows),
         noted=[row for row in book.rows if row.notes or row.remarks],
     )
 
