@@ -1,5 +1,6 @@
 """Pack a student's code, answers and report into one zip."""
 
+import hashlib
 import io
 import zipfile
 from pathlib import Path
@@ -13,7 +14,7 @@ from autograder.course.writeup import MANIFEST_FILE, Manifest
 from autograder.report.answers import ANSWERS_FILE
 from autograder.report.choices import CHOICES_FILE
 from autograder.report.own_files import copies_of, work_files
-from autograder.runner.handin import read_handin
+from autograder.runner.handin import is_code, read_handin, walk
 
 DATA_SUFFIXES = (".txt", ".csv", ".dat", ".data", ".npy", ".npz", ".xlsx")
 MAX_MB = 100
@@ -23,9 +24,9 @@ def files_to_pack(assignment: Assignment, work: Path) -> dict[str, bytes]:
     """Code, the data files that it names, answers and settings. Nothing else is handed in."""
     root = work if work.is_dir() else work.parent
     nearby = work_files(assignment, work)
-    sources = read_handin(work).sources
-    code = "\n".join(cell for source in sources for cell in source.cells)
-    paths = [root / source.file for source in sources]
+    code = "\n".join(cell for source in read_handin(work).sources for cell in source.cells)
+    checks = assignment.checks_file(hidden=False)
+    paths = [path for path in walk(work) if is_code(path) and path.resolve() != checks]
     if not paths:
         raise UserError(f"{work} holds no .py file or notebook. Give the folder with your work.")
     paths += copies_of(ANSWERS_FILE, nearby) + copies_of(CHOICES_FILE, nearby)
@@ -44,8 +45,7 @@ def refuse_to_replace(path: Path, manifest: Manifest) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             earlier = msgspec.json.decode(archive.read(MANIFEST_FILE), type=Manifest)
-            # The comment counts the files, which shows whether any were added by hand.
-            untouched = archive.comment == _comment(len(archive.namelist()))
+            untouched = archive.comment == _seal(archive)
     except (OSError, KeyError, zipfile.BadZipFile, msgspec.DecodeError):
         earlier, untouched = manifest, False
     if not untouched or (earlier.id, earlier.assignment) != (manifest.id, manifest.assignment):
@@ -59,11 +59,13 @@ def write_archive(path: Path, manifest: Manifest, files: dict[str, bytes]) -> No
     files = {MANIFEST_FILE: msgspec.json.encode(manifest), **files}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = _comment(len(files))
         for name, data in files.items():
             archive.writestr(name, data)
+        archive.comment = _seal(archive)
     write_atomically(path, content.getvalue())
 
 
-def _comment(count: int) -> bytes:
-    return f"{count} files".encode()
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    """A digest of the contents, which shows whether anyone has since added or edited a file."""
+    listing = "".join(f"{entry.filename} {entry.CRC}\n" for entry in archive.infolist())
+    return hashlib.sha256(listing.encode()).hexdigest()[:16].encode()

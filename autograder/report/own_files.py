@@ -15,7 +15,8 @@ def work_files(assignment: Assignment, work: Path) -> list[Path]:
     if not work.is_dir():
         return sorted(p for p in work.parent.iterdir() if p.is_file() and not p.is_symlink())
     others = set(assignment.course.names) - {assignment.name}
-    return [path for path in walk(work) if others.isdisjoint(path.relative_to(work).parts)]
+    files = walk(work)
+    return [path for path in files if others.isdisjoint(path.relative_to(work).parts)] or files
 
 
 def copies_of(name: str, files: list[Path]) -> list[Path]:

@@ -6,7 +6,6 @@ import unicodedata
 from pathlib import Path
 from typing import Any, Literal
 
-import matplotlib
 import msgspec
 import typst
 
@@ -25,8 +24,8 @@ class NoChineseFont(UserError):
 
 @functools.cache
 def fonts(template: Path) -> typst.Fonts:
-    """The system's fonts, the figures' own, and any in the template's folder."""
-    return typst.Fonts(font_paths=[template, Path(matplotlib.get_data_path(), "fonts", "ttf")])
+    """The system's fonts and the template's. One of matplotlib's would draw boxes for anything."""
+    return typst.Fonts(font_paths=[template])
 
 
 def as_html(main: Path, record: dict[str, Any], figures: dict[str, str]) -> bytes:

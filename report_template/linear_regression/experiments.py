@@ -70,7 +70,7 @@ def food_trucks(lab: Lab) -> Values:
     lab.figure("trucks_data", figures.trucks_data, X[:, 1], y)
     lab.figure("trucks_lines", figures.trucks_lines, X[:, 1], y, *fits.values())
     lab.figure("trucks_history", figures.history, fits["descent"], "($10,000)²", "（万美元²）")
-    lab.figure("trucks_surface", figures.surface, surface, descent_path)
+    lab.figure("trucks_surface", figures.trucks_surface, surface, descent_path)
     return {
         "first_rows": table.head().to_numpy(),
         "summary": table.describe().T.to_dict("list"),
@@ -103,7 +103,7 @@ def heights(lab: Lab) -> Values:
     surface = cost_surface(lab, X, y, (-3, 3), (-1, 1))
     lines = fits["from_zeros"], fits["from_random"]
     lab.figure("heights_line", figures.heights_line, age, y, *lines)
-    lab.figure("heights_surface", figures.surface, surface, fits["from_zeros"])
+    lab.figure("heights_surface", figures.heights_surface, surface, fits["from_zeros"])
     return {
         "alpha": alpha,
         "iterations": steps,

@@ -65,24 +65,40 @@ def study_history(figure: Figure, tr: Tr, rates: list[float], fits: list[Result]
     axes.set_xlabel(tr("Iteration (logarithmic scale)", "迭代次数（对数刻度）"))
 
 
-def surface(figure: Figure, tr: Tr, costs: Result, descent: Result) -> None:
+def trucks_surface(figure: Figure, tr: Tr, costs: Result, descent: Result) -> None:
+    units = tr("$10,000", "万美元"), tr("$ per person", "美元/人"), tr("($10,000)²", "万美元²")
+    surface(figure, tr, costs, descent, units)
+
+
+def heights_surface(figure: Figure, tr: Tr, costs: Result, descent: Result) -> None:
+    units = tr("m", "米"), tr("m per year", "米/年"), tr("m²", "米²")
+    surface(figure, tr, costs, descent, units)
+
+
+def surface(
+    figure: Figure, tr: Tr, costs: Result, descent: Result, units: tuple[str, str, str]
+) -> None:
     """J in three dimensions and as contours, with the descent's path or its end."""
     theta0, theta1, J = costs["theta0"], costs["theta1"], drawable(costs["J"])
     figure.set_size_inches(WIDE, 2.9)
     figure.set_layout_engine("none")
-    names = {"xlabel": tr("Intercept θ₀", "截距 θ₀"), "ylabel": tr("Slope θ₁", "斜率 θ₁")}
-    solid: Any = figure.add_axes((0, 0.04, 0.45, 0.98), projection="3d", **names)
+    names = {
+        "xlabel": tr(f"θ₀ ({units[0]})", f"θ₀（{units[0]}）"),
+        "ylabel": tr(f"θ₁ ({units[1]})", f"θ₁（{units[1]}）"),
+    }
+    solid: Any = figure.add_axes((-0.02, 0.04, 0.45, 0.98), projection="3d", **names)
     solid.plot_surface(*np.meshgrid(theta0, theta1), J, cmap="cividis", linewidth=0)
-    solid.zaxis.labelpad = 0
-    solid.set_zlabel(tr("Cost J", "代价 J"))
+    solid.zaxis.set_rotate_label(False)
+    solid.set_zlabel(tr(f"Cost J, in {units[2]}", f"代价 J（{units[2]}）"), rotation=90, labelpad=2)
     solid.view_init(25, -35)
     solid.locator_params(nbins=4)
     solid.tick_params(pad=0)
     solid.set_box_aspect(None, zoom=0.85)
 
-    flat = figure.add_axes((0.6, 0.15, 0.38, 0.73))
+    flat = figure.add_axes((0.61, 0.15, 0.37, 0.73))
     flat.set(**names, xlim=theta0[[0, -1]], ylim=theta1[[0, -1]])
     flat.grid(False)
+    flat.locator_params(nbins=6)
     if np.isfinite(J).all() and np.ptp(J) > 0:
         # The valley is narrower than the grid, so straight interpolation would break it up.
         fine0, fine1 = (np.linspace(axis[0], axis[-1], 120) for axis in (theta0, theta1))
