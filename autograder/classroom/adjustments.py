@@ -54,7 +54,11 @@ def read_adjustments(path: Path, book: Gradebook) -> tuple[dict[str, Adjustment]
     unpadded = Counter(row.student_id.lstrip("0") for row in book.rows)
     listed = Counter(line[columns["student_id"]] for line in sheet.rows)
     found: dict[str, Adjustment] = {}
-    warnings = []
+    warnings = [
+        f"{path.name}: the column {title.strip()!r} is not used. Is its title misspelt?"
+        for index, title in enumerate(sheet.header)
+        if index not in columns.values() and any(line[index] for line in sheet.rows)
+    ]
     for line in sheet.rows:
         place = f"{path}, row {line.number}"
         if "".join(line.cells[len(sheet.header) :]).strip():

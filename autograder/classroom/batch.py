@@ -92,7 +92,7 @@ def _run(
     book = _new_gradebook(request.assignment, intake)
     book.grades_digest = before.grades_digest if before else ""
     results = Results(request.out, book)
-    results.begin(before.rows if before else [])
+    results.begin()
     work = []
     for submission, row in zip(intake.submissions, book.rows, strict=True):
         if row.handed_in:

@@ -13,6 +13,7 @@ from autograder.classroom.gradebook import Marked
 from autograder.classroom.submission import Submission, portable
 from autograder.course.errors import UserError
 from autograder.report.answers import read_answers
+from autograder.runner.errors import GraderFault
 
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".wps")
 MAX_DOCUMENTS = 10
@@ -29,12 +30,10 @@ class Finding:
 
 
 def explain(error: Exception) -> str:
-    if isinstance(error, UserError):
+    if isinstance(error, UserError) and not isinstance(error, GraderFault):
         return str(error)
-    return (
-        f"The grader failed, not the student ({type(error).__name__}: {str(error)[:300]}). "
-        "Run `grade` again."
-    )
+    cause = str(error) if isinstance(error, GraderFault) else repr(error)
+    return f"The grader failed, not the student: {cause[:300].rstrip('.')}. Run `grade` again."
 
 
 class Examiner:

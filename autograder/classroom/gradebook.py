@@ -32,6 +32,10 @@ class Marked(Struct, kw_only=True):
     documents: list[str] = []
     report_files: list[str] = []
 
+    @property
+    def files(self) -> set[str]:
+        return {*self.documents, *self.report_files}
+
 
 class Mark(Struct):
     score: float

@@ -93,11 +93,28 @@ def open_results(folder: Path) -> Iterator["Results"]:
         yield results
 
 
+def _load(record: Path) -> Marked | None:
+    try:
+        return msgspec.json.decode(record.read_bytes(), type=Marked)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def _remove(folder: Path, names: set[str]) -> None:
+    """Only files that we wrote, and the folders that this leaves empty."""
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            (folder / name).parent.rmdir()
+            folder.rmdir()
+
+
 class Results:
     """students/ holds only what each student may see. instructor/ holds the rest."""
 
     def __init__(self, folder: Path, book: Gradebook) -> None:
         self.folder, self.book = folder, book
+        self._records = folder / "instructor" / "students"
         self._adjustments, warnings = read_adjustments(folder / ADJUSTMENTS, book)
         book.warnings = [*warnings, *late_warnings(book)]
         # A fault in the late policy should stop the run before any marking.
@@ -111,32 +128,30 @@ class Results:
         return self.folder / "students" / folder_name(row.student_id)
 
     def _private(self, row: Row, suffix: str) -> Path:
-        return self.folder / "instructor" / "students" / (folder_name(row.student_id) + suffix)
+        return self._records / (folder_name(row.student_id) + suffix)
 
     def feedback_files(self, row: Row) -> list[Path]:
         """What goes back to the student."""
         return [self.student_folder(row) / "feedback.html"] if row.handed_in else []
 
-    def begin(self, before: list[Row]) -> None:
+    def begin(self) -> None:
         """Clear away the students who have gone, so that nobody sends out a stale page."""
         (self.folder / UNFINISHED).touch()
         create_adjustments(self.folder / ADJUSTMENTS, self.book.rows)
-        present = {row.student_id for row in self.book.rows if row.handed_in}
-        for row in before:
-            if row.handed_in and row.student_id not in present:
-                self.store(row, Marked(), self.load(row), {})
-                folder = self.student_folder(row)
-                pages_of_row = folder / "feedback.html", self._private(row, ".html")
-                for path in (*pages_of_row, folder / "result.json", self._private(row, ".json")):
-                    path.unlink(missing_ok=True)
-                with suppress(OSError):
-                    folder.rmdir()
+        present = {self._private(row, ".json") for row in self.book.rows if row.handed_in}
+        for record in set(self._records.glob("*.json")) - present:
+            earlier = _load(record) or Marked()
+            names = {"feedback.html", "result.json", *earlier.files}
+            _remove(self.folder / "students" / record.stem, names)
+            record.with_suffix(".html").unlink(missing_ok=True)
+            record.unlink()
 
     def load(self, row: Row) -> Marked | None:
-        try:
-            return msgspec.json.decode(self._private(row, ".json").read_bytes(), type=Marked)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
+        """What an earlier run learnt. If one of its files was deleted, it is not reused."""
+        marked = _load(self._private(row, ".json"))
+        if marked and not all((self.student_folder(row) / name).exists() for name in marked.files):
+            marked.stamp = ""
+        return marked
 
     def store(
         self, row: Row, marked: Marked, earlier: Marked | None, files: dict[str, bytes | Path]
@@ -145,12 +160,7 @@ class Results:
         folder = self.student_folder(row)
         if earlier:
             self._private(row, ".json").unlink()
-            (folder / "feedback.html").unlink(missing_ok=True)
-            kept = {*marked.documents, *marked.report_files}
-            for name in {*earlier.documents, *earlier.report_files} - kept:
-                (folder / name).unlink(missing_ok=True)
-                with suppress(OSError):
-                    (folder / name).parent.rmdir()
+            _remove(folder, {"feedback.html", *(earlier.files - marked.files)})
         for name, content in files.items():
             if isinstance(content, bytes):
                 write_atomically(folder / name, content)

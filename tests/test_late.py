@@ -1,0 +1,109 @@
+"""Late work and extensions."""
+
+import os
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from grading import add_settings, feedback, grade, grades, refusal, totals, write_students
+from support import REFERENCE, write_handin
+
+from autograder.course.late import LatePolicy
+
+RULE = "[late]\ndue = 2027-03-01T23:59:00+08:00\npercent_per_day = 10\nmax_percent = 50\n"
+
+
+def nbgrader_class(folder, **times):
+    for student, time in times.items():
+        work = write_handin(folder / "submitted" / student / "linear_regression")
+        (work / "timestamp.txt").write_text(f"{time}.000000 UTC", "utf-8")
+    return folder / "submitted"
+
+
+def flat_class(folder, *prefixes):
+    folder.mkdir()
+    for prefix in prefixes:
+        for module in REFERENCE.glob("[!t]*.py"):
+            (folder / f"{prefix}_{module.name}").write_bytes(module.read_bytes())
+    return folder
+
+
+def test_each_day_begun_costs_its_share_up_to_the_cap(course, tmp_path):
+    times = {"a": "03-01 15:59:00", "b": "03-01 15:59:01", "c": "03-03 16:00:00"}
+    times["d"] = "04-01 00:00:00"
+    handins = nbgrader_class(tmp_path, **{key: f"2027-{time}" for key, time in times.items()})
+    grade(handins, out := tmp_path / "out", "--course", course)
+    assert set(totals(out).values()) == {"100"}
+    add_settings(course, RULE)
+    grade(handins, out, "--course", course)
+    assert totals(out) == {"a": "100", "b": "90", "c": "70", "d": "50"}
+    assert grades(out)["c"]["late_penalty"] == "30"
+    assert "Late by 3 days (30% of the score)" in feedback(out, "c")
+
+
+def test_extensions_as_people_type_them(course, tmp_path):
+    # Handed in on 14 March at 20:00 by the course's clock, 13 days late.
+    expected = {
+        "12": "90",
+        "13 days": "100",
+        "Excused": "100",
+        "2027-03-14": "100",
+        "2027/3/13": "90",
+        "2027年3月14日 18:00": "90",
+        "14.03.2027 20:00": "100",
+        "3/14/2027 7 PM": "90",
+        "14 Mar 2027": "100",
+        "2027-03-14T12:30Z": "100",
+        "": "50",
+    }
+    ids = {f"s{number:02}": text for number, text in enumerate(expected)}
+    handins = nbgrader_class(tmp_path, **dict.fromkeys(ids, "2027-03-14 12:00:00"))
+    add_settings(course, RULE)
+    (out := tmp_path / "out").mkdir()
+    lines = ["student_id,points,extension", *(f"{key},,{text}" for key, text in ids.items())]
+    (out / "adjustments.csv").write_text("\n".join(lines), "utf-8")
+    grade(handins, out, "--course", course)
+    assert {ids[key]: total for key, total in totals(out).items()} == expected
+
+
+def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
+    handins = flat_class(tmp_path / "in", "one_11_901", "two_LATE_12_902", "three_LATE_13_903")
+    add_settings(course, RULE + "percent = 5")
+    (out := tmp_path / "out").mkdir()
+    (out / "adjustments.csv").write_text("student_id,points,extension\n13,,2\n", "utf-8")
+    said = grade(handins, out, "--course", course)
+    assert totals(out) == {"11": "100", "12": "85", "13": "100"}
+    assert "one day is counted" in said
+    assert "carry no time" not in said
+
+
+def test_a_time_with_no_zone_is_on_the_course_clock(course, tmp_path):
+    attempts = ("Lab_a_attempt_2027-03-01-23-58-00", "Lab_b_attempt_2027-03-02-00-10-00")
+    add_settings(course, RULE)
+    grade(flat_class(tmp_path / "in", *attempts), tmp_path / "out", "--course", course)
+    assert totals(tmp_path / "out") == {"a": "100", "b": "90"}
+
+
+def test_the_zone_of_the_due_date_is_not_guessed(course, tmp_path):
+    handins = nbgrader_class(tmp_path, a="2027-03-01 20:00:00", b="2027-03-01 20:00:00")
+    add_settings(course, RULE.replace("+08:00", ""))
+    assert "offset from UTC" in refusal(handins, tmp_path / "out", "--course", course)
+
+
+def test_modification_times_are_never_used(course, tmp_path):
+    handins = write_students(tmp_path / "in", "a", "b")
+    for path in handins.rglob("*"):
+        os.utime(path, (2e9, 2e9))
+    add_settings(course, RULE)
+    assert "2 of the hand-ins carry no time" in grade(handins, tmp_path / "out", "--course", course)
+    assert totals(tmp_path / "out") == {"a": "100", "b": "100"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_later_never_costs_less_and_grace_costs_nothing(seed):
+    draw, due = random.Random(seed), datetime(2027, 3, 1, tzinfo=UTC)
+    policy = LatePolicy(due, *(draw.randrange(100) for _ in range(4)))
+    minutes = sorted([policy.grace_minutes, *(draw.uniform(-3e3, 2e4) for _ in range(200))])
+    lost = [policy.share_lost(policy.days_late(due + timedelta(minutes=m), due)) for m in minutes]
+    assert lost == sorted(lost)
+    assert lost[minutes.index(policy.grace_minutes)] == 0 < lost[-1] <= policy.max_percent / 100
