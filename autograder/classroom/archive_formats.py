@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from autograder.course.files import decode
 
@@ -55,14 +55,16 @@ def decode_names(names: list[bytes]) -> list[str]:
 class Metered:
     """A file that refuses a huge read, which is how a bomb in an archive's index goes off."""
 
-    def __init__(self, file: Any, most: int) -> None:
+    def __init__(self, file: IO[bytes], most: int) -> None:
         self._file, self._most = file, most
+        self.last = b""
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
 
     def read(self, size: int = -1) -> bytes:
         if size > self._most:
             raise Refused("lists more entries than the limit")
-        return cast(bytes, self._file.read(size))
+        self.last = self._file.read(size)
+        return self.last
 
 
 def _copy(source: IO[bytes], target: Path, chunk: int = CHUNK) -> None:
@@ -134,11 +136,10 @@ def _tar(path: Path) -> Iterator["tarfile.TarFile"]:
         metered: Any = Metered(stream, CHUNK)
         with tarfile.open(fileobj=metered, mode="r:", encoding="utf-8") as archive:
             yield archive
-            # tarfile stops quietly at a bad header; a sound archive has only padding left.
-            if archive.offset and stream.tell() > archive.offset - 1:
-                stream.seek(archive.offset)
-                if stream.read(CHUNK).strip(b"\0"):
-                    raise tarfile.ReadError
+        # tarfile stops quietly at a bad header, and short of the compression's checksum.
+        if metered.last != bytes(tarfile.BLOCKSIZE):
+            raise tarfile.ReadError
+        stream.read(16 * CHUNK)
 
 
 def list_tar(path: Path, ceiling: Ceiling) -> list[Listed]:

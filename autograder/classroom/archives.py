@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -22,6 +23,7 @@ T = TypeVar("T")
 ARCHIVE_SUFFIX = re.compile(r"(\.(zip|7z|rar|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz)))+$", re.IGNORECASE)
 SYSTEM_FILE = re.compile(r"\._.*|~\$.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+ENGINE_MARK = ("autograder", "marking", "scorecard.py")
 HELPER_MEMORY = 2**30
 
 
@@ -41,7 +43,8 @@ class Container:
         self.entries = len(listing)
         self.size = sum(listed.size for listed in listing)
         paths = [_split(listed.name) for listed in listing]
-        environments = {p[:-1] for p in paths if len(p) > 1 and p[-1] in ENVIRONMENT_MARKS}
+        tools = {p[:-1] for p in paths if len(p) > 1 and p[-1] in ENVIRONMENT_MARKS}
+        tools |= {p[:-2] for p in paths if p[-3:] == ENGINE_MARK}
         found: dict[tuple[str, ...], Member] = {}  # of two members with one name, the later counts
         for index, (parts, (name, size, kind)) in enumerate(zip(paths, listing, strict=True)):
             if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
@@ -50,7 +53,7 @@ class Container:
                 continue
             else:
                 for depth in range(1, min(len(parts) + (kind != "file"), 64)):
-                    if is_clutter(parts[depth - 1]) or parts[:depth] in environments:
+                    if _is_clutter(parts[depth - 1]) or parts[:depth] in tools:
                         parts, size, kind = parts[:depth], 0, "clutter"
                         break
             found[parts] = Member(self, index, parts or ("_",), size, kind)
@@ -73,6 +76,12 @@ class Container:
 
     def close(self) -> None:
         pass
+
+
+@lru_cache(maxsize=4096)
+def _is_clutter(folder: str) -> bool:
+    # In Moodle, a student with no given name is ". Family".
+    return is_clutter(folder) and "_assignsubmission_" not in folder
 
 
 def _split(name: str) -> tuple[str, ...]:
@@ -132,7 +141,7 @@ class Folder(Container):
                         add(entry.path, 0, "link")
                     else:
                         add(entry.path, 0, "folder")
-                        if not is_clutter(entry.name):
+                        if not _is_clutter(entry.name):
                             pending.append(entry.path)
             except OSError:
                 if folder == str(root):

@@ -118,13 +118,15 @@ def _pair(rows: list[Row], roster: Roster) -> tuple[list[tuple[Row, Person, floa
         )
     claims = Counter(match.person for match in matches if match)
     pairs, remarks = [], left_out(row for row in rows if row.total is None)
-    for row, match in zip(rows, matches, strict=True):
+    for row, student, match in zip(rows, students, matches, strict=True):
         if row.total is None:
             continue
         # A namesake from another class is told apart by the student number.
         numbered = not row.lms and re.search(r"\d{4}", row.student_id)
         if match is None or (match.by != "id" and match.person.number and numbered):
             remarks.append(f"Not exported: {who(row)}. No one line of the sheet is theirs.")
+        elif roster.misnames(student, match.person):
+            remarks.append(f"Not exported: {who(row)}. That id is {match.person.name}'s.")
         elif claims[match.person] > 1:
             remarks.append(f"Not exported: {who(row)}. Another hand-in fits the same line.")
         else:

@@ -78,7 +78,9 @@ def _students_inside(code: list[Parts], names: Names) -> list[str]:
         return sorted(numbers)
     owners = defaultdict(set)
     for parts in code:
-        if len(parts) > depth + 1 and not names.is_generic(parts[depth]):
+        stem, suffix = split_suffix(parts[-1])
+        is_answer = suffix == ".ipynb" or names.is_exercise(stem)
+        if is_answer and len(parts) > depth + 1 and not names.is_generic(parts[depth]):
             owners[parts[-1]].add(parts[depth])
     return sorted(next((found for found in owners.values() if len(found) > 2), ()))
 

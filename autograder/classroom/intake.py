@@ -1,5 +1,6 @@
 """From a download, in any layout, to one folder a student."""
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
@@ -31,6 +32,7 @@ from autograder.course.layout import Assignment
 
 MAX_METADATA_BYTES = 256 * 2**20
 MAX_WRAPPERS = 8
+TOOL_FOLDER = re.compile(r"__.*|autograder|\.(git.*|idea|vscode|venv|.*_cache|.*checkpoints)")
 
 Found = tuple[list[Bundle], list[Stray]]
 
@@ -112,7 +114,7 @@ class Search:
                 strays += [Stray(entry.path, "It lies outside the class.") for entry in others]
                 return bundles, strays + inner_strays
         numbered = next(filter(None, map(names.numbered, around)), None)
-        if is_one_student(entries, names, named=bool(numbered and numbered.name)):
+        if is_one_student(entries, names, self._peek, named=bool(numbered and numbered.name)):
             personal = (Label(stem) for stem in reversed(around) if not names.is_generic(stem))
             label = numbered or next(personal, Label(around[-1]))
             student = Submission(label.id or "student", label.name, source=around[-1])
@@ -160,6 +162,12 @@ class Search:
                 raise Refused(fault)
         return paths
 
+    def _peek(self, members: list[Member]) -> list[bytes]:
+        try:
+            return self.read(members)
+        except Refused:
+            return [b""] * len(members)  # the reason will show on its owner's row
+
     def read(self, members: list[Member]) -> list[bytes]:
         """The platform's own small files."""
         return [path.read_bytes() for path in self._write(members, MAX_METADATA_BYTES)]
@@ -173,8 +181,8 @@ def _may_count(entry: Entry, strays: list[Stray]) -> bool:
     elif entry.is_folder and MARKER in entry.children:
         strays.append(Stray(entry.path, "It holds the results of another run."))
     elif first.kind == "clutter" and len(first.parts) == entry.depth + 1:
-        if not entry.name.startswith((".", "__")):
-            strays.append(Stray(entry.path, "It is a Python environment or a tool's folder."))
+        if not TOOL_FOLDER.fullmatch(entry.name):
+            strays.append(Stray(entry.path, "It is hidden, or a Python environment."))
     else:
         return True
     return False

@@ -21,6 +21,11 @@ from autograder.classroom.sheets import fold
 from autograder.classroom.submission import Stray, Submission, id_key
 from autograder.course.writeup import MANIFEST_FILE
 
+MAX_PEEKED_FILES = 12
+MAX_PEEKED_BYTES = 20 * 2**20
+
+ReadAll = Callable[[list[Member]], list[bytes]]
+
 
 def is_work(name: str) -> bool:
     return name.lower().endswith(CODE_SUFFIXES + MATLAB_SUFFIXES) or is_archive(name)
@@ -108,12 +113,13 @@ def students_named(entries: list[Entry], names: Names) -> set[str]:
     }
 
 
-def is_one_student(entries: list[Entry], names: Names, *, named: bool) -> bool:
+def is_one_student(entries: list[Entry], names: Names, read: ReadAll, *, named: bool) -> bool:
     """Whether these entries are one hand-in. `named`: their folder carries a student number."""
+    numbers = students_named(entries, names)
+    if labels_of(entries) or len(numbers) > 1:
+        return False
     if any(entry.name == MANIFEST_FILE for entry in entries):
         return True
-    if labels_of(entries) or len(students_named(entries, names)) > 1:
-        return False
     work = [entry for entry in entries if entry.holds_work]
     modules = [
         entry
@@ -123,13 +129,29 @@ def is_one_student(entries: list[Entry], names: Names, *, named: bool) -> bool:
     ]
     personal = [entry for entry in work if not names.is_generic(entry.stem)]
     bundles = [entry for entry in personal if entry.is_bundle]
+    if len(bundles) > 1 or not work:
+        return False
+    # Names leave it open, so look at what the loose files define.
+    loose = [entry for entry in work if not entry.is_bundle and entry not in modules]
+    loose = [e for e in loose if e.members[0].size < MAX_PEEKED_BYTES][:MAX_PEEKED_FILES]
+    contents = read([entry.members[0] for entry in loose])
+    defined = {
+        e: found for e, c in zip(loose, contents, strict=True) if (found := names.defined_in(c))
+    }
+    rivals = len(bundles) + sum(entry in defined for entry in personal)
     if modules or named:
-        # The instructor's stubs may lie beside a class; a student may keep one spare copy.
-        return len(bundles) < 2 and (named or len(personal) <= len(modules) + 2)
-    generic_bundles = [entry for entry in work if entry.is_bundle and entry not in bundles]
-    # submission (1).zip, submission (2).zip and so on are a class.
-    alike = {re.sub(r"[\d()_ -]", "", entry.stem) for entry in generic_bundles}
-    return bool(work) and not personal and len(alike) == len(generic_bundles)
+        # The instructor's stubs may lie beside a class; a student may keep a draft or two.
+        return rivals < (3 if len(modules) > 1 or named else 2)
+    if personal:
+        shared_out = sum(map(len, defined.values())) == len(frozenset().union(*defined.values()))
+        return not bundles and len(defined) > 2 and shared_out and not numbers
+    # Generic names that differ only by a number, on the same kind of work, are a class.
+    alike = [
+        (re.sub(r"[\d()_ -]", "", entry.stem), defined.get(entry))
+        for entry in work
+        if entry.is_bundle or entry in defined
+    ]
+    return len(set(alike)) == len(alike)
 
 
 def group(entries: list[Entry], names: Names, stray: Callable[[Stray], None]) -> list[Bundle]:

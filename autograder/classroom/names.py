@@ -19,7 +19,7 @@ MATLAB_SUFFIXES = (".m", ".mlx")
 CANVAS = re.compile(
     r"(?P<label>(?:(?P<anonymous>(?:LATE_)?anon)_(?P<token>[^\W_]+)"
     r"|(?P<name>[^A-Z\s+]*?)(?P<late>_LATE)?_(?P<user>\d+))"
-    r"_(?P<attachment>\d+|text(?=\.html$)|link(?=\.html$)))[_.](?P<file>.+)"
+    r"_(?P<attachment>\d+|text(?=\.html$)|link(?=\.html$)))(?:_(?P<file>.+)|(?<!\d)\.html)"
 )
 CANVAS_CLASH = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
 MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<tail>_(?P<file>.*))?")
@@ -80,7 +80,8 @@ def lms_label(name: str, *, canvas: bool) -> Label | None:
         attempt = int(found["time"].replace("-", ""))
         identity = LmsIdentity("blackboard", found["who"])
         return Label(found["who"], "", identity, found["file"] or "", attempt, time)
-    if canvas and (found := CANVAS.fullmatch(name)):
+    found = CANVAS.fullmatch(name) if canvas else None
+    if found and not WORK_WORDS.fullmatch(found["name"] or ""):
         user = found["user"] or f"anon_{found['token']}"
         late = bool(found["late"]) or found["anonymous"] == "LATE_anon"
         if not found["attachment"].isdigit():
@@ -108,6 +109,11 @@ class Names:
 
     def is_exercise(self, stem: str) -> bool:
         return fold(stem) in self._exercises
+
+    def defined_in(self, code: bytes) -> frozenset[str]:
+        """The exercises that a script or a notebook seems to define."""
+        functions = re.findall(rb"def +(\w{1,100}) *\(", code)
+        return frozenset(self._exercises.intersection(fold(name.decode()) for name in functions))
 
     def _without_work(self, text: str) -> str:
         return WORK_WORDS.sub("|", self._titles.sub("|", unicodedata.normalize("NFKC", text)))

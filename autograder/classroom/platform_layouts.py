@@ -5,8 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from autograder.classroom.archives import Member
-from autograder.classroom.layouts import Bundle, Entry
+from autograder.classroom.layouts import Bundle, Entry, ReadAll
 from autograder.classroom.names import shared_prefix
 from autograder.classroom.sheets import fold
 from autograder.classroom.submission import LmsIdentity, Stray, Submission
@@ -15,8 +14,6 @@ from autograder.course.files import decode
 
 GRADESCOPE_FILE = "submission_metadata.yml"
 TIMESTAMP_FILE = "timestamp.txt"
-
-ReadAll = Callable[[list[Member]], list[bytes]]
 
 
 def set_time(submission: Submission, text: str) -> None:

@@ -42,6 +42,7 @@ TITLES = (
 )
 # Moodle translates "Participant 123"; the first column and the number stay.
 PARTICIPANT = re.compile(r"([^\W\d_][\D]*?) ?(\d+)")
+NUMBERING_SYSTEMS = ("canvas", "moodle")
 CANVAS_TEST_STUDENT = ("studenttest", "teststudent", "学生测试", "测试学生")
 MOODLE_TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
 
@@ -122,15 +123,27 @@ class Roster:
     def _by_id(self, student: Student) -> Person | None:
         if student.lms and self._lists_lms_of(student):
             return self._lms_ids.get(student.lms.id)
-        person = next(filter(None, map(self.with_id, (student.id, *student.aliases))), None)
-        # Canvas's and Moodle's own numbers may equal somebody's student number by chance.
-        if (
-            student.lms
-            and student.lms.system in ("canvas", "moodle")
-            and student.lms.id == student.id
-        ):
-            return person if person and person in self.named(student.name) else None
-        return person
+        ids = (student.id, *student.aliases)
+        own = student.lms.id if student.lms and student.lms.system in NUMBERING_SYSTEMS else None
+        for student_id in ids:
+            person = self.with_id(student_id)
+            if person is None and self.system == "canvas":
+                person = self._lms_ids.get(student_id)
+            if person is None:
+                continue
+            # An LMS's own numbers may equal somebody's student number by chance.
+            by_chance = student_id == own or (
+                student_id == person.lms_id != person.number
+                and (self.system == "moodle" or student.name)
+            )
+            if not by_chance or person in self.named(student.name):
+                return person
+        return None
+
+    def misnames(self, student: Student, person: Person) -> bool:
+        """Whether the student typed this person's id with somebody else's name."""
+        namesakes = self.named(student.name)
+        return not student.lms and bool(namesakes) and person not in namesakes
 
     def _by_name(self, student: Student) -> Person | None:
         # Moodle puts the group before the name.
@@ -154,22 +167,26 @@ class Roster:
             if match is None:
                 student.notes.append("Not on the roster, or not told apart from a namesake on it.")
                 doubts |= dict.fromkeys(namesakes, student.source)
+                if student.lms and self._ids.find(student.id):
+                    student.id = f"{student.lms.system}-{student.id}"
                 continue
             person = match.person
-            if match.by == "id" and not student.lms and student.name:  # noqa: SIM102
-                if namesakes and person not in namesakes:
-                    student.flag(
-                        f"{student.source} gives the name {student.name}, but on the roster "
-                        f"{person.id} is {person.name}. Correct the hand-in's name."
-                    )
-                    doubts |= dict.fromkeys(namesakes, student.source)
-                    continue
+            if self.misnames(student, person):
+                student.flag(
+                    f"{student.source} gives the name {student.name}, but on the roster "
+                    f"{person.id} is {person.name}. Correct the hand-in's name."
+                )
+                doubts |= dict.fromkeys(namesakes, student.source)
+                continue
             if match.by == "claim" or (match.by == "name" and student.name and not student.lms):
                 how = "name" if match.by == "name" else "the number that it carries"
                 student.notes.append(f"{student.source} was matched to the roster by {how}.")
             known_as = (student.id, *student.aliases, *person.aliases)
-            student.id, student.name = person.id, person.name or student.name
-            student.aliases = [alias for alias in dict.fromkeys(known_as) if alias != person.id]
+            # The hand-in may keep zeros that a spreadsheet dropped.
+            padded = student.id.isdigit() and student.id == person.id.zfill(len(student.id))
+            student.id = student.id if padded else person.id
+            student.name = person.name or student.name
+            student.aliases = [alias for alias in dict.fromkeys(known_as) if alias != student.id]
             student.time = student.time or person.time
         return submissions + [
             Submission(
@@ -196,16 +213,18 @@ def read_roster(path: Path) -> Roster:
     name, login, email = (sheet.column(*t) for t in (NAME_TITLES, LOGIN_TITLES, EMAIL_TITLES))
     given, family = sheet.column(*GIVEN_TITLES), sheet.column(*FAMILY_TITLES)
     first = next(index for index, title in enumerate(sheet.header) if title.strip())
+    if (titled := sheet.column("Identifier")) is not None:
+        first = titled
     system, handed_in = None, None
     if bare_id is not None and None not in (sheet.column("Student"), sheet.column("Section")):
         system = "canvas"
-    elif first not in (number, bare_id, name, login, email) and _lists_participants(sheet, first):
+    elif first not in (number, name, login, email) and _lists_participants(sheet, first):
         system = "moodle"
         handed_in = sheet.column("Last modified (submission)")
-        if name is None and not any("@" in row[first + 1] for row in sheet.rows):
+        if name is None and titled is None and not any("@" in row[first + 1] for row in sheet.rows):
             name = first + 1
     elif number is None:
-        number = bare_id if bare_id is not None else sheet.column("Identifier")
+        number = bare_id if bare_id is not None else titled
     people: dict[str, Person] = {}
     for row in sheet.rows:
         lms_id = sheet.identifier(row, bare_id) if system == "canvas" else ""
@@ -241,8 +260,13 @@ def _lists_participants(sheet: Sheet, column: int) -> bool:
     found = [PARTICIPANT.fullmatch(row[column]) for row in sheet.rows]
     words = Counter(fold(match[1]) for match in found if match)
     word, count = words.most_common(1)[0] if words else ("", 0)
+    # In any language, a worksheet is wide and repeats the maximum grade on every row.
+    maxima = [{row[index] for row in sheet.rows} for index in range(3, len(sheet.header))]
+    worksheet = len(sheet.header) >= 8 and any(
+        len(cells) == 1 and re.fullmatch(r"[\d.,]+", min(cells)) for cells in maxima
+    )
     known = word in ("participant", "参与者", "参与人")
-    return 2 * count > len(found) and (known or (len(word) > 2 and len(sheet.header) >= 8))
+    return 2 * count > len(found) and (known or (len(word) > 2 and worksheet))
 
 
 def _refuse_unknown_number_column(sheet: Sheet) -> None:
@@ -261,7 +285,7 @@ def _joined(given: str, family: str) -> str:
 
 def _is_remark(text: str) -> bool:
     """A total, a date or a line for a signature, below the table."""
-    return bool(re.search(r"[\s:：#]|^(total|sum|[合总共]计?.*)$", text, re.IGNORECASE))
+    return bool(re.search(r"[\s:：#]|^(\W+|total|sum|[合总共]计?.*)$", text, re.IGNORECASE))
 
 
 def _moodle_time(text: str) -> datetime | None:

@@ -29,7 +29,7 @@ def plain(cell: str) -> str:
     cell = cell.strip().strip("\u200b\ufeff")
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return cell[1:] if re.match(r"'([=+\-@\s]|\d+$)", cell) else cell
+    return cell[1:].strip() if re.match(r"'([=+\-@\s]|\d+$)", cell) else cell
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Sheet:
         text = unicodedata.normalize("NFKC", row[column]).replace("−", "-").replace("–", "-")
         if column is None or not text:
             return None
-        digits = text.replace(" ", "")
+        digits = re.sub(r"^([+-]) +", r"\1", text)
         if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
             cause = "may hold a decimal comma or a thousands separator. Write it without the comma"
         elif re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", digits):
@@ -165,7 +165,9 @@ def _worksheets(path: Path, data: bytes) -> list[Rows]:
         return [
             [
                 [text(cell) for cell in cells]
-                for cells in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for cells in book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    False
+                )
             ]
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible

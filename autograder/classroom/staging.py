@@ -60,7 +60,7 @@ class Stage:
         self._mention_left_out(name, members)
         if self.refused:
             return {}
-        targets = {}
+        targets: Targets = {}
         try:
             for member in files:
                 *folders, file = (*under, *member.parts[depth:])

@@ -1,0 +1,328 @@
+"""Whose files are whose, in every layout. All students here are made up."""
+
+import json
+import random
+import unicodedata
+from datetime import UTC, datetime
+
+import pytest
+from downloads import (
+    ASSIGNMENT,
+    CLASS,
+    LAYOUTS,
+    RIGHT,
+    ROSTER,
+    download,
+    held,
+    take,
+    under,
+    write,
+    zipped,
+)
+
+from autograder.classroom.intake import take_in
+from autograder.classroom.submission import folder_name
+from autograder.course.errors import UserError
+
+ONE = {"rms.py": b"one"}
+OTHER = {"rms.py": b"other"}
+
+
+def manifest(student_id, name, assignment="linear_regression"):
+    fields = {"format": 1, "assignment": assignment, "id": student_id, "name": name}
+    return {"autograder-submission.json": json.dumps(fields)}
+
+
+def assert_is_the_class(students, strays):
+    assert not strays
+    assert [(s.id, s.name, s.problem) for s in students.values()] == [
+        (number, name, "") for number, name, _ in CLASS
+    ]
+    for number, _, files in CLASS:
+        found = held(students[number])
+        found.pop("timestamp.txt", None)
+        assert found == files
+
+
+@pytest.mark.parametrize("packing", ["", ".zip", ".tar.gz", ".7z", ".rar"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_each_student_their_own_files(tmp_path, layout, packing):
+    assert_is_the_class(*take(tmp_path, download(layout), f"class{packing}", ROSTER))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_wrapping_folders_and_archives_are_taken_off(tmp_path, layout):
+    wrapped = {"Downloads/ML-123456.zip": zipped(under("Lab 3/", download(layout)))}
+    assert_is_the_class(*take(tmp_path, wrapped, roster=ROSTER))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_class_of_one_keeps_its_student(tmp_path, layout):
+    files = LAYOUTS[layout](0, *CLASS[0])
+    if layout == "gradescope":
+        files["submission_metadata.yml"] = download(layout)["submission_metadata.yml"]
+    students, _ = take(tmp_path, files, roster=ROSTER)
+    assert [s.id for s in students.values() if s.folder] == ["0021001"]
+    assert RIGHT.items() <= held(students["0021001"]).items()
+
+
+@pytest.mark.parametrize(
+    ("layout", "ids"),
+    [
+        ("canvas", ["700", "701", "702"]),
+        ("moodle", ["40", "41", "42"]),
+        *(
+            (layout, ["0021001", "0021002", "0021003"])
+            for layout in LAYOUTS
+            if "moodle" not in layout and layout != "canvas"
+        ),
+    ],
+)
+def test_ids_without_a_roster(tmp_path, layout, ids):
+    assert list(take(tmp_path, download(layout))[0]) == ids
+
+
+def test_zips_from_chinese_windows_and_macos(tmp_path):
+    files = {name.replace("/", "\\"): content for name, content in download("moodle").items()}
+    assert_is_the_class(*take(tmp_path / "1", zipped(files, "gb18030"), "class.zip", ROSTER))
+    files = {unicodedata.normalize("NFD", name): c for name, c in download("lab").items()}
+    files |= {f"__MACOSX/._{name}": b"\0" for name in files} | {".DS_Store": b"\0"}
+    students, strays = take(tmp_path / "2", zipped(files, "utf-8"), "class.zip")
+    assert_is_the_class(students, strays)
+
+
+def test_times_and_flags_come_from_the_download(tmp_path):
+    def first(layout):
+        return take(tmp_path / layout, download(layout))[0]["0021001"]
+
+    exact = datetime(2027, 1, 2, 9, 0, 0, 123456, UTC)
+    assert first("nbgrader").time == first("gradescope").time == exact
+    assert first("blackboard").time == datetime(2027, 1, 2, 9)
+    assert first("plain").time is None
+    canvas, _ = take(tmp_path, download("canvas"))
+    assert [student.late for student in canvas.values()] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("stem", "student_id", "name"),
+    [
+        ("实验三+2021001+学生甲", "2021001", "学生甲"),
+        ("实验3-0021001-学生甲", "0021001", "学生甲"),
+        ("实验三＋２０２１００１＋学生甲", "2021001", "学生甲"),
+        ("实验三+学生甲+2021001", "2021001", "学生甲"),
+        ("实验三+2021001+Student 01", "2021001", "Student 01"),
+        ("学生甲_2021001", "2021001", "学生甲"),
+        ("2021001学生甲实验三", "2021001", "学生甲"),
+        ("实验三2021001学生甲(1)", "2021001", "学生甲"),
+        ("计科2101班-PB21000001-学生甲-20270102", "PB21000001", "学生甲"),
+        ("20270102_2021001_学生甲", "2021001", "学生甲"),
+        ("2021E8013282-学生甲", "2021E8013282", "学生甲"),
+        ("007-学生甲", "007", "学生甲"),
+        ("实验三_2021001", "2021001", ""),
+        ("lab_3_2021001_Student_A", "2021001", "Student A"),
+        ("linear_regression+s01+Student 01", "s01", "Student 01"),
+        *((plain, plain, "") for plain in ("007", "student_0001", "s00001", "made-up-01", "a.b")),
+        *((plain, plain, "") for plain in ("学生甲", "=1+1", "2027_notes", "student_01_02")),
+    ],
+)
+def test_what_a_name_says(tmp_path, stem, student_id, name):
+    students, _ = take(tmp_path, {f"{stem}.zip": ONE, "lab_3_2021999_Other.zip": OTHER})
+    assert {s.id: s.name for s in students.values()} == {student_id: name, "2021999": "Other"}
+
+
+def test_canvas_names(tmp_path):
+    clash = "-0f8fad5b-d9cb-469f-a165-70867728950e"
+    students, _ = take(
+        tmp_path,
+        {
+            "o_brien2_31_900_rms.py": "old",
+            f"o_brien2_31_950_rms{clash}.py": "new",
+            "o_brien2_31_901_2021_3_notes.txt": "",
+            "LATE_anon_Ab3xY_902_part-1.py": "1",
+            "LATE_anon_Ab3xY_903_part-2.py": "2",
+            "studentc_33_link.html": "",
+            "2021009-学生丁.py": "sent by mail",
+        },
+    )
+    assert held(students["31"]) == {"rms.py": b"new", "2021_3_notes.txt": b""}
+    assert "o_brien2_31_900_rms.py" in students["31"].notes[0]
+    assert students["anon_Ab3xY"].late
+    assert set(held(students["anon_Ab3xY"])) == {"part-1.py", "part-2.py"}
+    assert "no Python" in students["33"].problem
+    assert students["2021009"].name == "学生丁"
+
+
+def test_blackboard_usernames_with_underscores(tmp_path):
+    files = LAYOUTS["blackboard"](0, "s_01", "A", ONE) | LAYOUTS["blackboard"](1, "s_02", "B", ONE)
+    assert list(take(tmp_path, files)[0]) == ["s_01", "s_02"]
+
+
+def test_gradescope_groups_and_unlisted_folders(tmp_path):
+    metadata = (
+        "submission_1:\n  :submitters:\n  - {':name': A, ':sid': '01'}\n"
+        "  - :name: B\n    :sid:\n    :email: b@example.org\n"
+    )
+    files = {"submission_1": ONE, "submission_2": OTHER, "submission_metadata.yml": metadata}
+    students, strays = take(tmp_path, files)
+    assert held(students["01"]) == held(students["b@example.org"]) == ONE
+    assert strays == ["submission_2"]
+
+
+def test_an_nbgrader_course_folder(tmp_path):
+    files = download("nbgrader") | {"source/linear_regression/rms.py": "", "gradebook.db": ""}
+    students, strays = take(tmp_path, files | {"submitted/0021004/other/rms.py": ""})
+    assert len(students) == 3
+    assert strays == ["submitted/0021004"]
+
+
+def test_one_students_timestamp_changes_nothing(tmp_path):
+    students, _ = take(tmp_path, {"a": {"x/timestamp.txt": "2020-01-01", **ONE}, "b": OTHER})
+    assert (students["a"].time, held(students["b"])) == (None, OTHER)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "student_id"),
+    [
+        ("s01", RIGHT, "s01"),
+        ("s01.zip", under("linear_regression/", RIGHT), "s01"),
+        ("s01.py", "def rms(): ...", "s01"),
+        ("s01", {**RIGHT, "scratchpad.py": "", "attempt": ONE, "report.pdf": ""}, "s01"),
+        ("s01", {"code": RIGHT, "figures/a.png": "", "report.pdf": ""}, "s01"),
+        ("s01", {"code.zip": RIGHT, "report.pdf": ""}, "s01"),
+        ("s01", {"ex1.py": "", "ex1_multi.py": "", "utils.py": ""}, "s01"),
+        ("s01", {"compute_cost.py": "", "gradient_descent.py": ""}, "s01"),
+        ("s01", {"assignments/linear_regression": RIGHT, "report_template/a.py": ""}, "s01"),
+        ("s01", dict(zip(["a.py", "b.py", "c.py"], RIGHT.values(), strict=False)), "s01"),
+        ("handins", {"s01": RIGHT}, "s01"),
+        ("handins", {"s01.ipynb": "{}", "s01.pdf": ""}, "s01"),
+        ("2021001-学生甲.zip", {"一元.py": "", "多元.py": ""}, "2021001"),
+        ("renamed.zip", {**manifest("a/7", "学生甲"), "x.py": "", "y.py": ""}, "a/7"),
+    ],
+)
+def test_one_students_work_is_no_class(tmp_path, name, content, student_id):
+    students, strays = take(tmp_path, content, name)
+    assert [(s.id, s.problem) for s in students.values()] == [(student_id, "")]
+    assert not strays
+
+
+@pytest.mark.parametrize(
+    "ids", [("s01", "s02", "s03"), ("rms_a", "rms_b"), ("1", "2"), ("test1", "test2")]
+)
+@pytest.mark.parametrize("suffix", [".py", ".ipynb", "/rms.py"])
+def test_a_class_of_one_file_handins_is_no_student(tmp_path, ids, suffix):
+    students, _ = take(tmp_path, {name + suffix: f"def rms(): return {name!r}" for name in ids})
+    assert tuple(students) == ids
+    assert all(len(held(student)) == 1 for student in students.values())
+
+
+def test_stubs_beside_a_class_of_scripts(tmp_path):
+    students, strays = take(tmp_path, {**RIGHT, **{f"s{n}.py": "def rms(): 1" for n in range(3)}})
+    assert (list(students), strays) == (["s0", "s1", "s2"], sorted(RIGHT))
+
+
+def test_files_that_fit_nobody_are_listed(tmp_path):
+    files = {"a": ONE, "z": ONE, "b.py": "", "b.pdf": "", "notes.docx": "", ".c": ONE, **RIGHT}
+    students, strays = take(tmp_path, files)
+    assert set(held(students["b"])) == {"b.py", "b.pdf"}
+    assert strays == sorted([".c", "notes.docx", *RIGHT])
+
+
+def test_results_are_never_a_student(tmp_path):
+    write(tmp_path / "class", {"a": ONE, "b": ONE, "out/x.py": "", "old/.autograder-results": ""})
+    found = take_in(tmp_path / "class", tmp_path / "s", ASSIGNMENT, ignore=[tmp_path / "class/out"])
+    assert [student.id for student in found.submissions] == ["a", "b"]
+    assert [stray.path for stray in found.strays] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("x", {}, "empty"),
+        ("x.zip", {}, "empty"),
+        ("x.zip", b"", "empty"),
+        ("x", {"computeCost.m": "", "report.pdf": ""}, "MATLAB"),
+        ("x.m", "", "MATLAB"),
+        ("2021001-学生甲.pdf", "", "no Python"),
+        ("x.zip", {**ONE, **manifest("x", "X", "another")}, "another"),
+        ("x.zip", {"2021001-甲甲/rms.py": "", "2021002-乙乙/rms.py": ""}, "several students"),
+        ("x", {"ann": ONE, "bo": ONE, "cy": ONE}, "several students"),
+    ],
+)
+def test_a_handin_that_needs_a_person(tmp_path, name, content, reason):
+    students, _ = take(tmp_path, {name: content, "a": ONE, "b": ONE})
+    assert [reason in s.problem for s in students.values() if s.problem] == [True]
+    assert held(students["a"]) == ONE
+
+
+def test_sections_in_folders_are_one_class(tmp_path):
+    files = {
+        "1班": {"2021001-甲甲": ONE, "2021002-乙乙": ONE},
+        "2班": {"2021003-丙丙": ONE, "2021004-丁丁": ONE},
+    }
+    assert list(take(tmp_path, files)[0]) == ["2021001", "2021002", "2021003", "2021004"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("2021001-学生甲.zip", "2021001-学生乙.zip"),
+        ("2021001_Student_01.zip", "2021001_Student_02.zip"),
+        ("ab.zip", "AB.zip"),
+    ],
+)
+def test_two_students_with_one_id(tmp_path, names):
+    files = {names[0]: zipped(ONE), names[1]: zipped(OTHER)}
+    first, second = take(tmp_path, files, "class.zip")[0].values()
+    assert first.id.lower() != second.id.lower()
+    assert all(name in student.problem for name in names for student in (first, second))
+    assert sorted([held(first), held(second)], key=str) == [ONE, OTHER]
+
+
+def test_two_versions_need_a_choice_and_two_copies_do_not(tmp_path):
+    files = {"2021001-学生甲.zip": ONE, "2021001-学生甲(1).zip": OTHER, "b.zip": ONE, "b": ONE}
+    students, _ = take(tmp_path, files)
+    assert "differ" in students["2021001"].problem
+    assert not students["b"].problem
+
+
+def test_a_manifest_cannot_claim_anothers_id(tmp_path):
+    files = {
+        "linear_regression+a_7+学生甲.zip": {**ONE, **manifest("a/7", "学生甲")},
+        "b.zip": {**ONE, **manifest("a/7", "学生甲")},
+        "studentc_33_900_work.zip": {**ONE, **manifest("a/7", "学生甲")},
+    }
+    students, _ = take(tmp_path, files)
+    assert {s.id: s.problem for s in students.values()} == {"a/7": "", "b": "", "33": ""}
+
+
+def test_environments_and_the_engine_are_left_out(tmp_path):
+    clutter = ["e/pyvenv.cfg", "e/lib/x.py", ".git/x", "autograder/marking/scorecard.py"]
+    work = ONE | dict.fromkeys(clutter, "")
+    students, _ = take(tmp_path, {"a": work, "b.zip": work, ". C_4_assignsubmission_file": work})
+    assert [held(student) for student in students.values()] == [ONE] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("class", {}, "no hand-ins"),
+        ("class", {"notes.pdf": ""}, "notes.pdf"),
+        ("class.zip", b"<html>Log in</html>", "damaged"),
+        ("class", {".autograder-results": ""}, "holds results"),
+    ],
+)
+def test_a_download_that_is_no_class(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        take(tmp_path, content, name)
+
+
+def test_folder_names_are_safe_and_distinct():
+    rng = random.Random(0)
+    pieces = ["a", "..", ".", "/", "\\", ":", " ", "con", "NUL", "_", "甲" * 50, "\n", "?"]
+    ids = {"".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(3000)}
+    names = [folder_name(student_id) for student_id in ids]
+    assert len({name.casefold() for name in names}) == len(ids)
+    for name in names:
+        assert not set(name) & set("/\\:?\n")
+        assert name[0] != "." and name[-1] not in ". " and len(name.encode()) < 200
+        assert name.split(".")[0].strip().lower() not in ("con", "nul")
