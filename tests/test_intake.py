@@ -152,6 +152,37 @@ def test_canvas_names(tmp_path):
     assert students["2021009"].name == "学生丁"
 
 
+@pytest.mark.parametrize("layout", ["canvas", "flat moodle", "blackboard"])
+@pytest.mark.parametrize(
+    "file",
+    ["B_41_assignsubmission_file_x.py", "b_701_9_x.py", "B_attempt_2027-01-09-00-00-00_x.py"],
+)
+def test_a_file_name_cannot_pass_for_another_student(tmp_path, layout, file):
+    files = download(layout) | LAYOUTS[layout](0, "0021001", "学生甲", {file: "mimic"})
+    students, _ = take(tmp_path, files, roster=ROSTER)
+    assert [(s.problem, file in held(s)) for s in students.values()] == [
+        ("", True),
+        ("", False),
+        ("", False),
+    ]
+
+
+def test_repositories_without_their_history(tmp_path):
+    names = ["ml-linear-regression-a-1", "ml-linear-regression-b", "c-linear-regression-final"]
+    students, _ = take(tmp_path, dict.fromkeys(names, ONE))
+    assert list(students) == ["a-1", "b", "c-linear-regression-final"]
+
+
+def test_a_loose_manifest_does_not_make_a_class_one_student(tmp_path):
+    assert list(take(tmp_path, {"a": ONE, "b": ONE, **manifest("c", "C")})[0]) == ["a", "b"]
+
+
+def test_work_in_the_root_of_an_environment(tmp_path):
+    work = {**ONE, "pyvenv.cfg": b""}
+    students, _ = take(tmp_path, {"a": {**work, "lib/site-packages/x.py": ""}, "b": ONE})
+    assert held(students["a"]) == work
+
+
 def test_blackboard_usernames_with_underscores(tmp_path):
     files = LAYOUTS["blackboard"](0, "s_01", "A", ONE) | LAYOUTS["blackboard"](1, "s_02", "B", ONE)
     assert list(take(tmp_path, files)[0]) == ["s_01", "s_02"]

@@ -251,3 +251,16 @@ def extract_rar(path: Path, targets: Targets) -> None:
             header.test(out.write)
             if out.tell() != _rar_size(header):
                 raise ValueError(header.FileNameW)
+
+
+def stream_readers(
+    start: bytes,
+) -> tuple[Callable[[Path, Ceiling], list[Listed]], Callable[[Path, Targets], None]] | None:
+    """How to list and extract the archive that starts with these bytes, unless it is a zip."""
+    if start.startswith(b"Rar!"):
+        return list_rar, extract_rar
+    if start.startswith(b"7z\xbc\xaf"):
+        return list_7z, extract_7z
+    if start.startswith((b"\x1f\x8b", b"BZh", b"\xfd7z")) or start[257:262] == b"ustar":
+        return list_tar, extract_tar
+    return None

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 ARCHIVE_SUFFIX = re.compile(r"(\.(zip|7z|rar|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz)))+$", re.IGNORECASE)
 SYSTEM_FILE = re.compile(r"\._.*|~\$.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+CODE_SUFFIXES = (".py", ".ipynb")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 ENGINE_MARK = ("autograder", "marking", "scorecard.py")
 HELPER_MEMORY = 2**30
@@ -44,6 +45,8 @@ class Container:
         self.size = sum(listed.size for listed in listing)
         paths = [_split(listed.name) for listed in listing]
         tools = {p[:-1] for p in paths if len(p) > 1 and p[-1] in ENVIRONMENT_MARKS}
+        # `python -m venv .` makes an environment of the very folder that holds the work.
+        tools -= {p[:-1] for p in paths if tools and p and p[-1].endswith(CODE_SUFFIXES)}
         tools |= {p[:-2] for p in paths if p[-3:] == ENGINE_MARK}
         found: dict[tuple[str, ...], Member] = {}  # of two members with one name, the later counts
         for index, (parts, (name, size, kind)) in enumerate(zip(paths, listing, strict=True)):
@@ -86,7 +89,8 @@ def _is_clutter(folder: str) -> bool:
 
 def _split(name: str) -> tuple[str, ...]:
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
-    return tuple(part for part in parts if part not in ("", "."))
+    # No system has longer names, and patterns are slow on them.
+    return tuple(part[-255:] for part in parts if part not in ("", "."))
 
 
 @contextmanager
@@ -131,8 +135,6 @@ class Folder(Container):
             try:
                 with os.scandir(folder := pending.pop()) as scan:
                     entries = [entry for entry in scan if entry.path not in ignore]
-                if marks := [entry for entry in entries if entry.name in ENVIRONMENT_MARKS]:
-                    entries = entries if folder == str(root) else marks
                 for entry in entries:
                     status = entry.stat(follow_symlinks=False)
                     if entry.is_file(follow_symlinks=False):
@@ -198,7 +200,7 @@ class Stream(Container):
 
 
 class Opener:
-    """Opens archives. 7z and RAR are read in a helper process, which may crash or be stopped."""
+    """Opens archives. All but zip are read in a helper process, which may crash or be stopped."""
 
     def __init__(self) -> None:
         self._helper: Any = None
@@ -211,20 +213,12 @@ class Opener:
                 start = file.read(512)
             if not start:
                 raise Refused("is empty")
-            if start.startswith((b"7z\xbc\xaf", b"Rar!")):
-                list_all, write = (
-                    (formats.list_rar, formats.extract_rar)
-                    if start.startswith(b"Rar!")
-                    else (formats.list_7z, formats.extract_7z)
-                )
-                seconds = 20 + ceiling.size / 2**25
+            if readers := formats.stream_readers(start):
+                (list_all, write), seconds = readers, 20 + ceiling.size / 2**25
                 return Stream(
                     self._in_helper(seconds, list_all, path, ceiling),
                     lambda targets: self._in_helper(seconds, write, path, targets),
                 )
-            if start.startswith((b"\x1f\x8b", b"BZh", b"\xfd7z")) or start[257:262] == b"ustar":
-                listing = formats.list_tar(path, ceiling)
-                return Stream(listing, lambda targets: formats.extract_tar(path, targets))
             if len(start) == 512 and not start.strip(b"\0"):
                 raise Refused("is empty")
             return Zip(path, ceiling)

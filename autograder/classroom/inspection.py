@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.classroom.archives import ARCHIVE_SUFFIX
-from autograder.classroom.names import CODE_SUFFIXES, MATLAB_SUFFIXES, Names, split_suffix
+from autograder.classroom.archives import ARCHIVE_SUFFIX, CODE_SUFFIXES
+from autograder.classroom.names import MATLAB_SUFFIXES, Names, split_suffix
 from autograder.classroom.sheets import fold
 from autograder.classroom.staging import Parts, Stage
 from autograder.classroom.submission import id_key

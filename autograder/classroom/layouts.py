@@ -1,19 +1,18 @@
 """Telling a class from one student, and grouping a download's entries by student."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from autograder.classroom.archives import ARCHIVE_SUFFIX, Member
+from autograder.classroom.archives import ARCHIVE_SUFFIX, CODE_SUFFIXES, Folder, Member
 from autograder.classroom.names import (
     CANVAS_CLASH,
-    CODE_SUFFIXES,
     MATLAB_SUFFIXES,
     Label,
     Names,
-    lms_label,
+    lms_labels,
     shared_prefix,
     split_suffix,
 )
@@ -89,7 +88,13 @@ class Bundle:
 
 def labels_of(entries: list[Entry]) -> dict[Entry, Label]:
     """The entries that an LMS named."""
-    found = {e: label for e in entries if (label := lms_label(e.name, canvas=not e.is_folder))}
+    readings = {e: labels for e in entries if (labels := lms_labels(e.name, folder=e.is_folder))}
+    # A student's own part of a name may mimic another LMS, so the class's usual one comes first.
+    usual = Counter(next(iter(labels)) for labels in readings.values()).most_common(1)
+    found = {
+        entry: labels.get(usual[0][0]) or next(iter(labels.values()))
+        for entry, labels in readings.items()
+    }
     canvas = {e: label for e, label in found.items() if label.lms and label.lms.system == "canvas"}
     # lab_3_2021001_Li.zip reads like Canvas, but then one "student" made everybody's archive.
     whole = {label.attempt for e, label in canvas.items() if e.name.endswith(".ipynb")}
@@ -118,7 +123,8 @@ def is_one_student(entries: list[Entry], names: Names, read: ReadAll, *, named: 
     numbers = students_named(entries, names)
     if labels_of(entries) or len(numbers) > 1:
         return False
-    if any(entry.name == MANIFEST_FILE for entry in entries):
+    manifest = next((entry for entry in entries if entry.name == MANIFEST_FILE), None)
+    if manifest and not manifest.depth and not isinstance(manifest.members[0].owner, Folder):
         return True
     work = [entry for entry in entries if entry.holds_work]
     modules = [
@@ -129,8 +135,10 @@ def is_one_student(entries: list[Entry], names: Names, read: ReadAll, *, named: 
     ]
     personal = [entry for entry in work if not names.is_generic(entry.stem)]
     bundles = [entry for entry in personal if entry.is_bundle]
-    if len(bundles) > 1 or not work:
+    if len(bundles) > 1:
         return False
+    if manifest or not work:
+        return bool(manifest)
     # Names leave it open, so look at what the loose files define.
     loose = [entry for entry in work if not entry.is_bundle and entry not in modules]
     loose = [e for e in loose if e.members[0].size < MAX_PEEKED_BYTES][:MAX_PEEKED_FILES]
@@ -211,17 +219,11 @@ def _usernames(entries: list[Entry], names: Names) -> dict[Entry, str]:
     folders = [entry for entry in entries if entry.is_bundle]
     clones = [entry for entry in folders if entry.is_folder and ".git" in entry.children]
     prefix = shared_prefix([entry.name for entry in clones], "-")
-    pattern = rf".+?-{slug}-(.+)"
-    if len(clones) > 1 and prefix.count("-") > 1:
-        pattern += rf"|{re.escape(prefix)}(.+)"
-    return {
-        entry: found[found.lastindex or 0]
-        for entry in folders
-        if (found := re.fullmatch(pattern, entry.stem, re.IGNORECASE))
-        and not (
-            (number := names.numbered(entry.stem)) and number.id not in found[0].split("-")[2:]
-        )
-    }
+    starts = rf".+?-{slug}-" + (f"|{re.escape(prefix)}" if prefix.count("-") > 1 else "")
+    pattern = re.compile(rf"({starts})([a-z0-9][-a-z0-9_]*)", re.IGNORECASE)
+    found = {entry: match for entry in folders if (match := pattern.fullmatch(entry.stem))}
+    uses = Counter(match[1] for match in found.values())
+    return {entry: match[2] for entry, match in found.items() if uses[match[1]] > 1}
 
 
 def _from_lms(found: list[tuple[Label, Entry]], names: Names) -> Bundle:

@@ -13,7 +13,6 @@ from autograder.classroom.sheets import fold
 from autograder.classroom.submission import LmsIdentity
 from autograder.course.layout import Assignment
 
-CODE_SUFFIXES = (".py", ".ipynb")
 MATLAB_SUFFIXES = (".m", ".mlx")
 
 CANVAS = re.compile(
@@ -22,7 +21,7 @@ CANVAS = re.compile(
     r"_(?P<attachment>\d+|text(?=\.html$)|link(?=\.html$)))(?:_(?P<file>.+)|(?<!\d)\.html)"
 )
 CANVAS_CLASH = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
-MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<tail>_(?P<file>.*))?")
+MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<tail>_(?P<file>.*))?")
 BLACKBOARD = re.compile(
     r"(?P<who>.+?)_(?:attempt|尝试)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
@@ -66,31 +65,41 @@ def shared_prefix(names: list[str], separator: str) -> str:
     return "".join(words[0] + separator for words in shared)
 
 
-def lms_label(name: str, *, canvas: bool) -> Label | None:
-    if found := MOODLE.fullmatch(name):
-        file = found["file"] or ""
-        folder = f"{found['name']}_{found['id']}_assignsubmission_file"
-        identity = LmsIdentity("moodle", found["id"], folder + ("_" if found["tail"] else ""))
-        return Label(found["id"], found["name"].replace("_", " "), identity, file)
-    if found := BLACKBOARD.fullmatch(name):
-        try:
-            time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
-        except ValueError:
-            return None
-        attempt = int(found["time"].replace("-", ""))
-        identity = LmsIdentity("blackboard", found["who"])
-        return Label(found["who"], "", identity, found["file"] or "", attempt, time)
-    found = CANVAS.fullmatch(name) if canvas else None
-    if found and not WORK_WORDS.fullmatch(found["name"] or ""):
-        user = found["user"] or f"anon_{found['token']}"
-        late = bool(found["late"]) or found["anonymous"] == "LATE_anon"
-        if not found["attachment"].isdigit():
-            identity = LmsIdentity("canvas", user)
-            return Label(user, found["name"] or "", identity, "entry.html", late=late)
-        identity = LmsIdentity("canvas", user, found["label"])
-        attempt = int(found["attachment"])
-        return Label(user, found["name"] or "", identity, found["file"], attempt, late=late)
-    return None
+def _moodle(name: str) -> Label | None:
+    if not (found := MOODLE.fullmatch(name)):
+        return None
+    folder = f"{found['name']}_{found['id']}_assignsubmission_file"
+    identity = LmsIdentity("moodle", found["id"], folder + ("_" if found["tail"] else ""))
+    return Label(found["id"], found["name"].replace("_", " "), identity, found["file"] or "")
+
+
+def _blackboard(name: str) -> Label | None:
+    if not (found := BLACKBOARD.fullmatch(name)):
+        return None
+    try:
+        time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
+    except ValueError:
+        return None
+    identity, attempt = LmsIdentity("blackboard", found["who"]), int(found["time"].replace("-", ""))
+    return Label(found["who"], "", identity, found["file"] or "", attempt, time)
+
+
+def _canvas(name: str) -> Label | None:
+    found = CANVAS.fullmatch(name)
+    if not found or WORK_WORDS.fullmatch(person := found["name"] or ""):
+        return None
+    user = found["user"] or f"anon_{found['token']}"
+    late = bool(found["late"]) or found["anonymous"] == "LATE_anon"
+    if not found["file"]:  # a text entry or a link
+        return Label(user, person, LmsIdentity("canvas", user), "entry.html", late=late)
+    identity = LmsIdentity("canvas", user, found["label"])
+    return Label(user, person, identity, found["file"], int(found["attachment"]), late=late)
+
+
+def lms_labels(name: str, *, folder: bool) -> dict[str, Label]:
+    """Each LMS that may have given this name, the likeliest first."""
+    labels = (_moodle(name), _blackboard(name), None if folder else _canvas(name))
+    return {label.lms.system: label for label in labels if label and label.lms}
 
 
 class Names:
