@@ -35,8 +35,7 @@ class Marks(Table, frozen=True):
 class Convention(Table, frozen=True):
     """One accepted way to shape the arguments, by parameter name."""
 
-    description: str
-    forms: dict[str, Form] = {}
+    forms: dict[str, Form]
 
 
 class Exercise(Table, frozen=True):

@@ -63,6 +63,8 @@ class ExerciseResult(Struct):
     observations: list[str] = []
     # Which file and convention were used, and why the score is not the sum of the checks.
     notes: list[str] = []
+    # Those of the notes that the instructor should see too.
+    for_instructor: list[str] = []
     # The line to look at: where it raised or looped, else the function's first line.
     location: Location | None = None
     listing: Listing | None = None

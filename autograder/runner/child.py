@@ -7,7 +7,6 @@ import queue
 import socket
 import sys
 import threading
-import traceback
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -103,7 +102,7 @@ class Child:
                 request = self._receive()
                 if isinstance(request, messages.Where):
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
-                    place = self.workspace and self.workspace.locate(traceback.walk_stack(frame))
+                    place = self.workspace.busy_loop(frame) if self.workspace else None
                     self._send(messages.Here(place))
                 else:
                     self.requests.put(request)
@@ -169,7 +168,9 @@ class Child:
             position
             for position, (value, argument) in enumerate(zip(packed, arguments, strict=True))
             if not value.plain
-            and (argument.shape != shapes[position] or argument.astype("<f8").tobytes() != value.data)
+            and (
+                argument.shape != shapes[position] or argument.astype("<f8").tobytes() != value.data
+            )
         )
         reply.stood_in = self.workspace.stand_in.resolve(reply.parts)
         reply.printed, reply.old_names = self.printed.take(), tuple(sorted(self.old_names))

@@ -62,7 +62,7 @@ class Connection:
         self.alive = True
         sizes = limits.memory_mb, limits.scratch_mb, limits.returned_mb, limits.output_characters
         try:
-            self.send(messages.Start(isolation, self.scratch, root and str(root), *sizes))
+            self.send(messages.Start(isolation, self.scratch, str(root) if root else None, *sizes))
             faults = self.receive(messages.Ready, Allowance.of(START_SECONDS, START_SECONDS)).faults
         except Stopped as stopped:
             faults = (stopped.problem.message,)

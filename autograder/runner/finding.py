@@ -25,7 +25,10 @@ def find(programs: list[Program], names: tuple[str, ...]) -> Found:
             candidates = list(_only_content(program, names[0]))
         for candidate in candidates:
             name = fold(candidate.name)
-            spelling = (folded.index(name) if name in folded else len(folded), candidate.name != names[0])
+            spelling = (
+                folded.index(name) if name in folded else len(folded),
+                candidate.name != names[0],
+            )
             last_first = (-(candidate.start.cell or 0), -candidate.start.line)
             ranked.append(((STATES.index(candidate.state), spelling, place, last_first), candidate))
     best = [candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0])]
@@ -99,7 +102,11 @@ def _candidate(program: Program, index: int, name: str) -> Candidate:
     for block in program.broken:
         # A line that lost its indentation cuts a function short.
         follows = block.start.cell == start.cell and 0 < block.start.line - last_line <= 3
-        if follows and not block.names and not any(isinstance(n, ast.Return) for n in ast.walk(node)):
+        if (
+            follows
+            and not block.names
+            and not any(isinstance(n, ast.Return) for n in ast.walk(node))
+        ):
             return Candidate(name, start, block.last_line, index, "broken", (), block.problem)
     state = "stub" if statement.is_stub else "written"
     return Candidate(name, start, last_line, index, state, parameters)  # type: ignore[arg-type]

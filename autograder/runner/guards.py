@@ -39,7 +39,7 @@ ALLOWED_CALLS = """read readv pread64 write writev pwrite64 lseek open openat cl
     clock_nanosleep clock_gettime clock_getres gettimeofday time times poll ppoll select pselect6
     epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom sendto getpid getppid gettid getuid
     geteuid getgid getegid getgroups getrlimit getrusage getrandom uname sysinfo exit exit_group"""
-# Others of these two can aim a signal at another process, or change a file that is only open to read.
+# Their other commands can signal another process, or change a file that is open to read.
 ALLOWED_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 ALLOWED_IOCTL = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 CLONE_THREAD = 0x10000
@@ -85,14 +85,14 @@ class Guards:
     def _restrict_files(self, start: Start) -> None:
         if (abi := landlock.get_abi_version()) < MIN_LANDLOCK_ABI:
             raise OSError(f"this kernel has Landlock ABI {abi}, and {MIN_LANDLOCK_ABI} is needed")
-        handled = get_supported_fs(abi)  # type: ignore[arg-type]
+        handled = get_supported_fs(abi)
         ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
         own = [*_rule(Path(start.scratch), SCRATCH), *_rule(Path("/proc/self"), READ)]
         if start.root:
             own += self._reading(Path(start.root))
         for rule in (*self.rules, *own):
             landlock.add_rule(ruleset, rule)
-        landlock.restrict_self(ruleset)
+        landlock.restrict_self(ruleset, None)
 
     def _reading(self, path: Path) -> Iterator[landlock.PathBeneathAttr]:
         """Rules to read all under `path` except the secrets there. Landlock can only allow."""

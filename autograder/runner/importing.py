@@ -1,5 +1,6 @@
 """One loading of a hand-in: its scripts, and how they import one another."""
 
+import ast
 import builtins
 import importlib.machinery
 import sys
@@ -38,12 +39,25 @@ class Workspace:
         self.labels[label] = program.source.file, cell
         return label
 
-    def locate(self, frames: Iterable[tuple[types.FrameType, int]]) -> Location | None:
-        """The first of these frames that is in the student's own code."""
-        for frame, line in frames:
-            if place := self.labels.get(frame.f_code.co_filename):
-                return Location(place[0], line or 0, place[1])
-        return None
+    def locate(self, frames: Iterable[tuple[types.FrameType, int]]) -> list[Location]:
+        """Those of these frames that are in the student's own code."""
+        places = ((self.labels.get(frame.f_code.co_filename), line) for frame, line in frames)
+        return [Location(place[0], line or 0, place[1]) for place, line in places if place]
+
+    def busy_loop(self, frame: types.FrameType) -> Location | None:
+        """The outermost loop that the code is in, a `while` before a `for`, else its line."""
+        places = self.locate(traceback.walk_stack(frame))[::-1]
+        loops = [
+            (isinstance(node, ast.For), Location(at.file, node.lineno, at.cell))
+            for at in places[:20]
+            for program in self.scripts
+            for statement in program.statements
+            if (program.source.file, statement.cell) == (at.file, at.cell)
+            for node in ast.walk(statement.node)
+            if isinstance(node, ast.While | ast.For)
+            and node.lineno <= at.line <= (node.end_lineno or 0)
+        ]
+        return min(loops, key=lambda loop: loop[0])[1] if loops else next(reversed(places), None)
 
     def problem(self, error: BaseException) -> Problem:
         kind = next(c.__name__ for c in type(error).__mro__ if not c.__name__.startswith("_"))
@@ -51,8 +65,7 @@ class Workspace:
             text = error.msg if isinstance(error, SyntaxError) else str(error)
         except Exception:
             text = ""
-        frames = reversed(list(traceback.walk_tb(error.__traceback__)))
-        location = self.locate(frames)
+        location = next(reversed(self.locate(traceback.walk_tb(error.__traceback__))), None)
         if isinstance(error, SyntaxError) and (place := self.labels.get(error.filename or "")):
             location = Location(place[0], error.lineno or 0, place[1])
         return Problem(sendable(f"{kind}: {text}" if text else kind, MAX_MESSAGE), location)

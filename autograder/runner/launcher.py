@@ -173,7 +173,10 @@ class Launcher:
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            handle = channel.share(process.pid) if sys.platform == "win32" else channel.fileno()
+            if sys.platform == "win32":
+                handle = channel.share(process.pid)
+            else:
+                handle = channel.fileno()
         assert process.stdin
         with process.stdin:
             process.stdin.write(

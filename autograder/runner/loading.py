@@ -90,7 +90,8 @@ class Script:
         return sorted(
             name[:100]
             for name in bound & self.answer[1].usage.reads
-            if not callable(value := self.names.get(name)) and not isinstance(value, types.ModuleType)
+            if not callable(value := self.names.get(name))
+            and not isinstance(value, types.ModuleType)
         )[:100]
 
     def _providers(self, name: str) -> list[Statement]:
@@ -140,7 +141,9 @@ class Script:
         ):
             sibling.require(names)
             self._keeping_functions(
-                lambda: self.names.update({n: sibling.names[n] for n in names & sibling.names.keys()})
+                lambda: self.names.update(
+                    {n: sibling.names[n] for n in names & sibling.names.keys()}
+                )
             )
         elif statement not in self.done:
             self._run(statement)
@@ -176,7 +179,8 @@ class Script:
             node = old_numpy.accepting_single_values(node)
         label = self.workspace.label(self.program, cell)
         flags = __future__.annotations.compiler_flag
-        return compile(ast.Module([node], []), label, "exec", flags, dont_inherit=True)
+        code: types.CodeType = compile(ast.Module([node], []), label, "exec", flags, True)
+        return code
 
     def _fetch_files(self, strings: set[str]) -> None:
         """Copy the hand-in's files that the code names into scratch, its working folder."""

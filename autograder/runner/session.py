@@ -53,7 +53,12 @@ class Session:
     def __init__(
         self, launcher: Launcher, limits: Limits, isolation: Isolation, handin: HandIn
     ) -> None:
-        self.launcher, self.limits, self.isolation, self.handin = launcher, limits, isolation, handin
+        self.launcher, self.limits, self.isolation, self.handin = (
+            launcher,
+            limits,
+            isolation,
+            handin,
+        )
         self.child: Connection | None = None
         self.saw_secrets = False
         self.libraries: set[str] = set()

@@ -19,7 +19,7 @@ FIRST_TOKEN = 1_000_000.25
 class Token(np.float64):
     """Indexable, for callers whose own helper returns an array of one number."""
 
-    def __getitem__(self, index: Any) -> "Token":  # type: ignore[override]
+    def __getitem__(self, index: Any) -> "Token":
         return self
 
 

@@ -11,7 +11,7 @@ def gradientDescent(
 
     X          shape (m, n): one example a row. Its first column is already ones.
     y          shape (m,): the true values.
-    theta      shape (n,): where to start.
+    theta      shape (n,): where to start. It may hold integers.
     alpha      the learning rate.
     num_iters  the number of steps.
 

@@ -1,0 +1,369 @@
+import numpy as np
+from computeCost import computeCost
+
+from autograder.publishing.catalogue import mistake
+
+
+def gradient(X, y, theta):
+    return X.T @ (X @ theta - y) / len(y)
+
+
+def descend(X, y, theta, steps, step):
+    history = []
+    for _ in range(steps):
+        theta = step(theta)
+        history.append(computeCost(X, y, theta))
+    return theta, history
+
+
+def right(X, y, theta, alpha, steps):
+    return descend(X, y, theta, steps, lambda t: t - alpha * gradient(X, y, t))
+
+
+def one_by_one(X, y, theta, alpha, order):
+    theta = theta.astype(float)
+    for j in order:
+        theta[j] -= alpha * gradient(X, y, theta)[j]
+    return theta
+
+
+def masked(X, y, theta, alpha, steps, moving):
+    mask = np.zeros(theta.shape)
+    mask[moving] = 1
+    return descend(X, y, theta, steps, lambda t: t - alpha * mask * gradient(X, y, t))
+
+
+@mistake(
+    "sequential-update",
+    "Each component is updated with the new values of those before it. Every component must be "
+    "computed from the same old theta. Note that `temp = theta` makes no copy.",
+    each={"DIRECTION": [1, -1]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    order = range(X.shape[1])[::DIRECTION]
+    return descend(X, y, theta, num_iters, lambda t: one_by_one(X, y, t, alpha, order))
+
+
+@mistake(
+    "shared-temp",
+    "The first step is right and the later ones are not. After `theta = temp` both names mean "
+    "one array, so writing to temp changes theta in the middle of a step. Make a copy.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    theta, first = right(X, y, theta, alpha, 1)
+    order = range(X.shape[1])
+    theta, rest = descend(X, y, theta, num_iters - 1, lambda t: one_by_one(X, y, t, alpha, order))
+    return theta, first + rest
+
+
+@mistake(
+    "intercept-never-moves",
+    "theta[0] never changes. A loop over the components must start at 0, not at 1.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return masked(X, y, theta, alpha, num_iters, slice(1, None))
+
+
+@mistake(
+    "last-component-never-moves",
+    "The last component of theta never changes. A range already stops one short of its end.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return masked(X, y, theta, alpha, num_iters, slice(None, -1))
+
+
+@mistake(
+    "only-last-component-moves",
+    "Only the last component of theta changes. Check the indentation: the update belongs inside "
+    "the loop over the components.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return masked(X, y, theta, alpha, num_iters, -1)
+
+
+@mistake("one-step-too-few", "You take one step too few, as range(1, num_iters) does. Count from 0.")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters - 1)
+
+
+@mistake("one-step-too-many", "You take one step too many. range(num_iters) already runs num_iters times.")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters + 1)
+
+
+@mistake(
+    "return-inside-loop",
+    "Only one step takes effect. Check that `return` comes after the loop, not inside it, and "
+    "that each step starts from the last one's theta.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, 1)
+
+
+@mistake(
+    "gradient-summed",
+    "You add the whole gradient up into one number, so every component moves alike. The product "
+    "with X transposed already sums over the examples, and leaves one number for each component.",
+    each={"MEAN": [False, True]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    rate = alpha / X.shape[1] if MEAN else alpha
+    return descend(X, y, theta, num_iters, lambda t: t - rate * gradient(X, y, t).sum())
+
+
+@mistake(
+    "gradient-not-averaged",
+    "Your steps are m times too large. Divide the gradient by the number of examples.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha * len(y), num_iters)
+
+
+@mistake(
+    "gradient-averaged-twice",
+    "Your steps are m times too small: you divide by m twice. A mean has already divided by m.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha / len(y), num_iters)
+
+
+@mistake("gradient-times-m", "You multiply the gradient by m where you should divide. Check your brackets.")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha * len(y) ** 2, num_iters)
+
+
+@mistake("gradient-doubled", "Your steps are twice too large. The 2 from the square cancels the half in J.")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, 2 * alpha, num_iters)
+
+
+@mistake(
+    "gradient-halved",
+    "Your steps are half the right size. The cost divides by 2m, but its gradient only by m.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha / 2, num_iters)
+
+
+@mistake(
+    "sign-flipped",
+    "You step uphill, so the cost rises. The error is the prediction minus y, and the step is "
+    "subtracted from theta.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, -alpha, num_iters)
+
+
+@mistake(
+    "x-factor-missing",
+    "Every component moves by the mean error. For component j, each example's error must first "
+    "be multiplied by that example's feature j.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return descend(X, y, theta, num_iters, lambda t: t - alpha * np.mean(X @ t - y))
+
+
+@mistake(
+    "stale-gradient",
+    "Every step uses the gradient at the starting theta. Compute the errors again inside the "
+    "loop, from the current theta.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return descend(X, y, theta, num_iters, lambda t: t - alpha * gradient(X, y, theta))
+
+
+@mistake(
+    "gradient-not-reset",
+    "Each step's gradient is added to those before it. Set the sum back to zero at the start of every step.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    past = []
+    return descend(X, y, theta, num_iters, lambda t: past.append(gradient(X, y, t)) or t - alpha * sum(past))
+
+
+@mistake(
+    "given-theta-ignored",
+    "You start from a theta of your own. Start from the one that is passed in.",
+    each={"START": [0.0, 1.0]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, np.full(theta.shape, START), alpha, num_iters)
+
+
+@mistake(
+    "fixed-alpha",
+    "You use one learning rate, or none, whatever is passed in. Use the argument alpha.",
+    each={"RATE": [0.001, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 1]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, RATE, num_iters)
+
+
+@mistake(
+    "fixed-step-count",
+    "You take a fixed number of steps, whatever is passed in. Use the argument num_iters.",
+    each={"STEPS": [10, 50, 100, 400, 1000, 1500]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, STEPS)
+
+
+@mistake(
+    "descent-fixed-m",
+    "You divide by the size of one dataset, typed in or taken from a variable outside the "
+    "function. Get m from the arguments.",
+    each={"M": [97, 47, 50]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha * len(y) / M, num_iters)
+
+
+@mistake(
+    "descent-m-counts-columns",
+    "Your m counts the columns of X. It should count the examples, which are the rows.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha * len(y) / X.shape[1], num_iters)
+
+
+@mistake(
+    "theta-never-updated",
+    "theta comes back as it went in. Assign each step's result to theta, and return that.",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return descend(X, y, theta, num_iters, lambda t: t)
+
+
+@mistake(
+    "changes-theta",
+    "You change the caller's theta, so a second run would start where the first ended. Both "
+    "`theta -= ...` and `theta[j] = ...` write into it. Work on a copy.",
+    kind="slip",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    theta[:] = final
+    return final, history
+
+
+@mistake(
+    "integer-theta",
+    "When theta arrives as integers, what you store in it is cut to whole numbers. A copy keeps "
+    "that type, so convert it to float first.",
+    kind="slip",
+    match="cases",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return descend(X, y, theta, num_iters, lambda t: (t - alpha * gradient(X, y, t)).astype(t.dtype))
+
+
+@mistake(
+    "theta-alone", "theta is right, but you return it alone. Return the history of costs too.", kind="slip"
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters)[0]
+
+
+@mistake("history-first", "You return the costs first and theta second. Swap them.", kind="slip")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters)[::-1]
+
+
+@mistake(
+    "returns-too-much",
+    "You return more values than theta and J_history. Return only those two.",
+    kind="slip",
+    each={"PLACE": [1, 2]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    values = list(right(X, y, theta, alpha, num_iters))
+    values.insert(PLACE, num_iters)
+    return tuple(values)
+
+
+@mistake(
+    "history-before-update",
+    "You record each cost before the step. Record it after theta has moved.",
+    kind="slip",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    return final, [computeCost(X, y, theta), *history[:-1]]
+
+
+@mistake(
+    "history-too-long",
+    "J_history has one entry too many. It holds one cost for each step, and none for the start.",
+    kind="slip",
+    each={"EXTRA": ["start", "leading zero", "trailing zero"]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    if EXTRA == "trailing zero":
+        return final, [*history, 0]
+    return final, [computeCost(X, y, theta) if EXTRA == "start" else 0, *history]
+
+
+@mistake(
+    "history-never-filled",
+    "J_history is made but never filled. Store the cost in it after each step.",
+    kind="slip",
+    each={"LENGTH": [0, 1]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters)[0], np.zeros(LENGTH * num_iters)
+
+
+@mistake(
+    "history-overwritten",
+    "Only the last cost survives in J_history. Inside the loop, put each cost in a place of its own.",
+    kind="slip",
+    each={"PLACE": ["alone", "first", "last", "all"]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    kept = np.zeros(1 if PLACE == "alone" else num_iters)
+    kept[{"first": 0, "last": -1}.get(PLACE, ...)] = history[-1]
+    return final, kept
+
+
+@mistake(
+    "history-appended-twice",
+    "J_history gets two entries for each step. Record the cost once, and do not append to a "
+    "list that was made full of zeros.",
+    kind="slip",
+    each={"OTHER": ["same", "before", "zeros"]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    if OTHER == "zeros":
+        return final, [0] * num_iters + history
+    others = history if OTHER == "same" else [computeCost(X, y, theta), *history[:-1]]
+    return final, [cost for pair in zip(others, history) for cost in pair]
+
+
+@mistake(
+    "history-is-not-J",
+    "J_history holds the sum of the squared errors, or half of it. J divides that sum by 2m: "
+    "your computeCost gives it.",
+    kind="slip",
+    each={"TWO": [1, 2]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    return final, [float(cost) * TWO * len(y) for cost in history]
+
+
+@mistake("history-without-half", "J_history holds the mean squared error. J is half of that.", kind="slip")
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, num_iters)
+    return final, [2 * float(cost) for cost in history]
+
+
+@mistake(
+    "history-of-starting-theta",
+    "Every entry of J_history is the cost of the starting theta. Use the current one.",
+    kind="slip",
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    return right(X, y, theta, alpha, num_iters)[0], [computeCost(X, y, theta)] * num_iters
