@@ -1,14 +1,19 @@
 """What many tests share."""
 
+import json
 import os
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "solutions" / "linear_regression"
 EXERCISES = ["computeCost", "gradientDescent", "featureNormalize", "normalEqn", "rms"]
+
+needs_sandbox = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
 
 
 def run_autograder(*arguments, cwd=None, env=None):
@@ -31,3 +36,9 @@ def write_handin(folder, **changes):
         if source is not None:
             (folder / f"{name}.py").write_text(textwrap.dedent(source), "utf-8")
     return folder
+
+
+def results_in(out):
+    """Each student's result.json from a run of `grade`, by id."""
+    files = out.glob("students/*/result.json")
+    return {file.parent.name: json.loads(file.read_bytes()) for file in files}

@@ -39,5 +39,7 @@ def chosen_work(options: Namespace) -> tuple["Assignment", Path]:
     path: Path = options.path or Path.cwd()
     if not path.exists():
         raise UserError(f"{path} does not exist. Give your folder, .py file or notebook.")
+    if not path.is_dir() and path.suffix.lower() not in (".py", ".ipynb"):
+        raise UserError(f"{path} is not a folder, a .py file or a notebook. Give one of those.")
     assignment = chosen_assignment(options, path)
     return assignment, assignment.folder if path.resolve() == assignment.course.root else path

@@ -5,13 +5,14 @@ import re
 
 from autograder.course.errors import UserError
 
+PROMPT = "# YOUR CODE HERE"
 SOLUTION = re.compile(
     r"^([ \t]*)### BEGIN SOLUTION.*?^[ \t]*### END SOLUTION[^\n]*", re.MULTILINE | re.DOTALL
 )
 
 
 def stub_of(reference: str) -> str:
-    stub, count = SOLUTION.subn(r"\1# YOUR CODE HERE\n\1raise NotImplementedError", reference)
+    stub, count = SOLUTION.subn(rf"\1{PROMPT}\n\1raise NotImplementedError", reference)
     if not count or re.search("(BEGIN|END) SOLUTION", stub):
         raise UserError(
             "A reference solution must stand between `### BEGIN SOLUTION` and `### END SOLUTION`."
@@ -20,12 +21,14 @@ def stub_of(reference: str) -> str:
 
 
 def is_untouched(stub: str) -> bool:
-    """True if a stub, of this version or an earlier one, holds no code of anyone's."""
+    """True if a stub, of this version or an earlier one, holds no one's code or notes."""
     try:
         body = ast.parse(stub).body
     except (SyntaxError, ValueError):
         return False
-    return all(map(_is_scaffolding, body))
+    inner = (line.strip() for line in stub.splitlines() if line.startswith((" ", "\t")))
+    comments = {line for line in inner if line.startswith("#")} - {PROMPT}
+    return all(map(_is_scaffolding, body)) and not comments
 
 
 def _is_scaffolding(node: ast.stmt) -> bool:

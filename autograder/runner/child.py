@@ -4,8 +4,10 @@ import contextlib
 import io
 import os
 import queue
+import site
 import socket
 import sys
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable
@@ -76,11 +78,13 @@ class Child:
             os.chdir(start.scratch)
             for name in ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "MPLCONFIGDIR"):
                 os.environ[name] = start.scratch
+            tempfile.tempdir = start.scratch
             confine(start)
         except Exception as error:
             self._send(messages.Ready((f"{type(error).__name__}: {error}"[:1000],)))
             raise
         warnings.simplefilter("ignore")
+        site.setquit()
         old_numpy.restore_names(self.old_names)
         sys.meta_path.append(self.finder)
         # A thread that starts before the guards would stay outside them.

@@ -151,6 +151,9 @@ class Connection:
 
     def _death(self) -> Stopped:
         status = self.close(wait=True)
+        # Confined code cannot send a signal, so the system or a person did.
+        if self.isolation != "none" and status in (-signal.SIGKILL, -signal.SIGTERM):
+            raise GraderFault("The code's process was killed from outside. Is memory short?")
         if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGILL, -signal.SIGFPE):
             return Stopped(f"It crashed Python ({signal.Signals(-status).name})")
         return Stopped("It ended Python, or closed the grader's connection, before it returned")

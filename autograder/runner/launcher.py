@@ -69,7 +69,9 @@ class Launcher:
         self.forks = sys.platform == "linux" and not os.environ.get("AUTOGRADER_SPAWN")
         self.libraries = library_folders()
         prefixes = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
-        installed_copies = [Path(folder, ENGINE.name) for folder in self.libraries]
+        # Any installed copy of this package carries the solutions.
+        folders = [*self.libraries, *(path for p in prefixes for path in p.glob("*/*-packages"))]
+        installed_copies = [Path(folder, ENGINE.name) for folder in folders]
         hidden = (*secrets, ENGINE, *filter(Path.exists, installed_copies))
         self.settings = {
             "forks": self.forks,

@@ -13,6 +13,7 @@ import shutil
 import signal
 import socket
 import sys
+import time
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -64,6 +65,16 @@ def _limit(start: Start) -> None:
         hard = resource.getrlimit(kind)[1]
         value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(kind, (value, value))
+
+
+def _exit_status(pid: int) -> int | None:
+    """How a child ended. Its connection closes a moment before it does."""
+    for _ in range(100):
+        reaped, status = os.waitpid(pid, os.WNOHANG)
+        if reaped:
+            return os.waitstatus_to_exitcode(status)
+        time.sleep(0.005)
+    return None
 
 
 class Server:
@@ -121,11 +132,12 @@ class Server:
             # A child is reaped only here, so its id cannot have passed to another process.
             pid = int(argument)
             self.running.remove(pid)
-            os.kill(pid, signal.SIGKILL)
-            if command == "end":
+            status = _exit_status(pid) if command == "status" else None
+            if status is None:
+                os.kill(pid, signal.SIGKILL)
                 self.dying.add(pid)
-            else:
-                self.control.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+            if command == "status":
+                self.control.send(b"%d" % (status or 0))
 
     def _confine(self, start: Start, channel: int) -> None:
         guards = None if start.isolation == "none" else self.guards
