@@ -206,5 +206,8 @@ class Watch:
                 "Look for a loop that never ends"
             )
         if allowance.waiting < 0:
-            return f"It waited or slept for more than {self.limits.wall_seconds:g} s"
+            return (
+                f"It had not returned after {self.limits.wall_seconds:g} s. "
+                "Look for a sleep, a wait or a loop that never ends"
+            )
         return None
