@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
+from msgspec import structs
 
 from autograder.runner import messages, old_numpy
 from autograder.runner.finding import find
@@ -123,9 +124,11 @@ class Child:
                 self._send(messages.Ready(tuple(open_doors(secrets, outside))[:100]))
             case messages.Run(setup, several_parts, calls):
                 sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.printed, self.printed
-                loaded = self._load(setup)
-                self._send(loaded)
-                for arguments in calls if loaded.problem is None else ():
+                if self.workspace is None or self.workspace.setup != setup:
+                    self.loaded = self._load(setup)
+                libraries = tuple(name for name in HEAVY_LIBRARIES if name in sys.modules)
+                self._send(structs.replace(self.loaded, libraries=libraries))
+                for arguments in calls if self.loaded.problem is None else ():
                     self._send(self._call(arguments, setup.forms, several_parts))
 
     def _load(self, setup: Setup) -> Loaded:
@@ -152,7 +155,6 @@ class Child:
         return Loaded(
             variables=tuple(script.variables()),
             skipped=(*workspace.skipped.values(), *broken)[:100],
-            libraries=tuple(name for name in HEAVY_LIBRARIES if name in sys.modules),
         )
 
     def _call(self, packed: list[Numbers], forms: tuple[str, ...], several_parts: bool) -> Returned:
