@@ -67,7 +67,7 @@
 
 #let gap-note(gap) = note("gap", {
   let (name, detail) = (raw(gap.function), typed(gap.detail))
-  strong(tr[Gap: ][空缺：])
+  tr[*Gap:* ][*空缺：*]
   (
     not_started: tr[#name is not written yet.][#name 尚未完成。],
     missing: tr[#name was not found.][未找到 #name。],

@@ -22,7 +22,8 @@ PREFACE = (
     "Answers are printed as plain text, exactly as you type them.",
     "请在每个问题下方作答，并保留以 ## 开头的行。答案按纯文本原样排入报告。",
 )
-HEADING = re.compile(r"#+\s*(?:\d+[.)、]\s*)?[*`\[]*(\w+(?:[-.]\w+)*)[*`\]]*\s*(?:[:：#].*)?")
+# One # would also match a comment in pasted code.
+HEADING = re.compile(r"##+\s*(?:\d+[.)、]\s*)?[*`]*(\w+(?:[-.]\w+)*)[*`\s#]*(?:[:：]\s*(.*))?")
 
 
 class Cell(msgspec.Struct):
@@ -82,6 +83,7 @@ def _in_text(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
         heading = HEADING.fullmatch(line.strip()) if len(line) < 1000 else None
         if heading and heading[1].casefold() in ids:
             current = ids[heading[1].casefold()]
+            lines[current].append(heading[2] or "")
         elif _bare(line) not in ours and (current or not line.startswith("# ")):
             lines[current or questions[0].id].append(line)
     return {key: "\n".join(answer) for key, answer in lines.items()}

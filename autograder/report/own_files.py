@@ -39,11 +39,15 @@ def read_text(path: Path, max_kb: int) -> str:
 
 def printable(text: str) -> str:
     """Text without the control and private characters that PDF and HTML forbid."""
-    return "\n".join(
-        "".join(
-            character
-            for character in line
-            if character == "\t" or unicodedata.category(character) not in ("Cc", "Cf", "Co", "Cs")
-        )
-        for line in re.sub("[\ufdd0-\ufdef\ufffe\uffff]", "", text).splitlines()
-    )
+
+    def allowed(character: str) -> bool:
+        # The two joiners are part of the spelling of some scripts.
+        kind = unicodedata.category(character)
+        return character in "\t\n\u200c\u200d" or kind not in ("Cc", "Cf", "Co", "Cs")
+
+    lines = "\n".join(text.splitlines())
+    return "".join(c for c in lines if allowed(c) and not _is_noncharacter(ord(c)))
+
+
+def _is_noncharacter(code: int) -> bool:
+    return 0xFDD0 <= code <= 0xFDEF or code & 0xFFFE == 0xFFFE
