@@ -97,7 +97,7 @@ def workbook(*sheets):
 
     def cell(value):
         if isinstance(value, str):
-            return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+            return f'<c t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is></c>'
         return f"<c><v>{value}</v></c>"
 
     schema = "http://schemas.openxmlformats.org"

@@ -2,14 +2,16 @@
 
 import csv
 import io
+import os
 import shutil
 import sqlite3
+import sysconfig
 import zipfile
 from contextlib import closing
 
 import pytest
 from downloads import CLASS, LAYOUTS, RIGHT, ROSTER, SCORES, download, workbook, write, zipped
-from support import run_autograder
+from support import EXERCISES, run_autograder
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "Section", "Quiz (11)", "Linear regression (12)", "Total"],
@@ -242,3 +244,33 @@ def test_nbgrader_leaves_other_files_alone(tmp_path, graded):
         done = run_autograder("export", "nbgrader", results, "--out", path)
         assert (done.returncode, path.read_bytes()) == (2, before)
         assert "gradebook.db" in done.stderr
+
+
+def test_nbgrader_fills_in_an_assignment_that_it_already_has(tmp_path, course, monkeypatch):
+    from nbgrader.api import Gradebook
+
+    name, path = "linear_regression", tmp_path / "gradebook.db"
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    with Gradebook(f"sqlite:///{path}") as book:
+        book.add_assignment(name)
+        book.add_notebook("lab", name)
+        for cell in (*EXERCISES, "answer-why"):
+            book.add_grade_cell(cell, "lab", name, max_score=2, cell_type="code")
+        book.add_student("0021002", first_name="Kept")
+        book.add_submission(name, "0021002")
+        book.find_grade("answer-why", "lab", name, "0021002").manual_score = 1.5
+        book.db.commit()
+    with (course / "assignments" / name / "assignment.toml").open("a", encoding="utf-8") as file:
+        file.write('\n[[questions]]\nid = "why"\ntext = "Why?"\npoints = 2\n')
+    results = grade(tmp_path, download("nbgrader"), "--course", course)
+    write(results / "adjustments.csv", "student_id,points,comment\n0021001,1,\n")
+    assert succeed("export", "nbgrader", results, "--out", path).count("Unmarked") == 2
+    with Gradebook(f"sqlite:///{path}") as book:
+        found = book.assignment_submissions(name)
+        assert {s.student_id: s.score for s in found} == {
+            "0021001": 11,
+            "0021002": 9.5,
+            "0021003": 2,
+        }
+        assert book.find_submission(name, "0021003").needs_manual_grade
+        assert book.find_student("0021002").first_name == "Kept"

@@ -6,7 +6,9 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-from nbgrader import api
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from nbgrader import api, dbutil
 from sqlalchemy import URL, NullPool, create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
@@ -25,7 +27,7 @@ def export_nbgrader(book: Gradebook, out: Path) -> list[str]:
     rows = [row for row in book.rows if row.total is not None or row.status == "unmarked"]
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        _refuse_other_database(path)
+        _prepare(path)
         with closing(api.Gradebook(URL.create("sqlite", database=str(path)))) as gradebook:
             remarks = _write(gradebook, book, rows)
             gradebook.db.commit()
@@ -38,10 +40,16 @@ def export_nbgrader(book: Gradebook, out: Path) -> list[str]:
     return [f"Wrote to {path}, with students: {len(rows)}.", *remarks, *left_out(others)]
 
 
-def _refuse_other_database(path: Path) -> None:
+def _prepare(path: Path) -> None:
+    """Start a new gradebook here: nbgrader would need the `alembic` command on the PATH."""
     engine = create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool)
-    if (tables := inspect(engine).get_table_names()) and "submitted_assignment" not in tables:
-        raise UserError(f"{path} is another program's database. Give nbgrader's gradebook.db.")
+    with engine.begin() as connection:
+        if not (tables := inspect(connection).get_table_names()):
+            api.Base.metadata.create_all(connection)
+            migrations = ScriptDirectory(dbutil.ALEMBIC_DIR)
+            MigrationContext.configure(connection).stamp(migrations, "head")
+        elif "submitted_assignment" not in tables:
+            raise UserError(f"{path} is another program's database. Give nbgrader's gradebook.db.")
 
 
 def _write(gradebook: Any, book: Gradebook, rows: list[Row]) -> list[str]:
