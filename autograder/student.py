@@ -20,6 +20,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON = (3, 11)
+# A top-level function and its name, found as text because it may have a syntax error.
+FUNCTION = re.compile(r"^def[ \t]+(\w+).*(?:\n[ \t)#].*|\n$)*", re.MULTILINE)
 
 
 def prepare() -> None:
@@ -43,6 +45,8 @@ def check(exercise: str | None = None) -> None:
     if nbgrader == "autograde":
         return  # score() shows these checks along with the hidden ones.
     folder, only = _work_folder(), ["--only", exercise] if exercise else []
+    if exercise and _cells_run() and exercise not in _last_cells(_cells_run()):
+        print(f"No cell that defines {exercise} has been run since this kernel started.")
     with tempfile.TemporaryDirectory() as scratch:
         live = _live_copy(folder, Path(scratch)) if _cells_run() else folder
         done = _command("check", live, *only)
@@ -177,31 +181,36 @@ def _cells_run() -> list[str]:
     return list(shell.history_manager.input_hist_raw[1:]) if shell else []
 
 
-def _defined_in(cell: str) -> list[str]:
-    return re.findall(r"^def[ \t]+(\w+)", cell, flags=re.M)
+def _last_cells(cells: list[str]) -> dict[str, int]:
+    """For each function, the index of the cell that defined it last."""
+    return {name: index for index, cell in enumerate(cells) for name in FUNCTION.findall(cell)}
 
 
 def _live_copy(folder: Path, scratch: Path) -> Path:
     """A hand-in of the cells that were run, numbered as Jupyter numbers them, and their helpers."""
     exercises, cells = _exercises(), _cells_run()
-    latest = {name: number for number, cell in enumerate(cells) for name in _defined_in(cell)}
-    notebook = []
-    for number, cell in enumerate(cells):
-        names = _defined_in(cell)
-        # An earlier attempt that was replaced since, perhaps for a syntax error, is forgotten.
-        replaced = names and all(latest[name] > number for name in names)
-        notebook.append({"cell_type": "code", "source": "" if replaced else cell})
+    last = _last_cells(cells)
+
+    def current(index: int) -> str:
+        """A cell with blank lines for each attempt that a later one replaced."""
+        return FUNCTION.sub(
+            lambda found: found[0] if last[found[1]] == index else "\n" * found[0].count("\n"),
+            cells[index],
+        )
+
+    notebook = [{"cell_type": "code", "source": current(index)} for index in range(len(cells))]
     text = json.dumps({"nbformat": 4, "cells": notebook})
     (scratch / f"{_name()}.ipynb").write_text(text, "utf-8")
     for module in folder.glob("*.py"):
-        if module.stem not in latest or module.stem not in exercises:
+        if not (module.stem in exercises and module.stem in last):
             shutil.copy(module, scratch)
     return scratch
 
 
 def _unsaved_functions(folder: Path) -> list[str]:
     """The exercises whose last-run cell is in no saved notebook. Their old code would go out."""
-    latest = {name: cell.strip() for cell in _cells_run() for name in _defined_in(cell)}
+    cells = _cells_run()
+    latest = {name: cells[index].strip() for name, index in _last_cells(cells).items()}
     saved = {
         "".join(cell["source"]).strip()
         for path in (folder.glob("*.ipynb") if latest else [])

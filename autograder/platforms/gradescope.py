@@ -51,7 +51,7 @@ def main(submission: Path, results: Path) -> None:
     assignment = within_container(carried_course().assignment())
 
     def mark(*, hidden: bool) -> Scorecard:
-        with Marker(assignment, hidden=hidden, sandbox="required") as marker:
+        with Marker(assignment, hidden=hidden, sandbox="disposable") as marker:
             return marker.mark(submission)
 
     public, full = mark(hidden=False), mark(hidden=True)

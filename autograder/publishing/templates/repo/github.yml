@@ -29,6 +29,11 @@ jobs:
         run: python -m pip install --quiet --editable .
       - name: Run the public checks
         run: python -m autograder.platforms.ci check
+      - name: Add a font for Chinese names and reports
+        if: ${{ !cancelled() }}
+        run: >
+          dpkg -s fonts-noto-cjk >/dev/null 2>&1 ||
+          { sudo apt-get update -qq && sudo apt-get install -qq fonts-noto-cjk; } || true
       - name: Build the report
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: python -m autograder.platforms.ci report

@@ -3,6 +3,9 @@ check:
   image: python:3.13-slim
   timeout: 15 minutes
   interruptible: true
+  before_script:
+    # A font for Chinese names and reports.
+    - dpkg -s fonts-noto-cjk >/dev/null 2>&1 || { apt-get update -qq && apt-get install -qq fonts-noto-cjk; } || true
   script:
     - python -m pip install --quiet --editable .
     - status=0; python -m autograder.platforms.ci check || status=$?
