@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -118,7 +118,7 @@ def _run(
 
 def _as_finished(
     work: list[tuple[Row, "partial[Finding]"]], width: int
-) -> Iterator[tuple[Row, Finding]]:
+) -> Generator[tuple[Row, Finding]]:
     """Few findings are held at once, so memory does not grow with the class."""
     waiting, pool = iter(work), ThreadPoolExecutor(width)
     running: dict[Future[Finding], Row] = {}

@@ -59,9 +59,9 @@ def build_report(
             return default
 
     output.refuse_to_replace(out, list(output.DOCUMENTS))
-    table = read(lambda: choices.read_table(assignment, work), {})
+    table: dict[str, Any] = read(lambda: choices.read_table(assignment, work), {})
     author = read(lambda: choices.author_in(table), choices.Author())
-    answers = read(lambda: read_answers(assignment, work), {})
+    answers: dict[str, str] = read(lambda: read_answers(assignment, work), {})
     with faults_explained(assignment):
         from autograder.report import drawing, typeset
 

@@ -70,8 +70,10 @@ class Launcher:
         self.libraries = library_folders()
         prefixes = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
         # Any installed copy of this package carries the solutions.
-        folders = [*self.libraries, *(path for p in prefixes for path in p.glob("*/*-packages"))]
-        installed_copies = [Path(folder, ENGINE.name) for folder in folders]
+        others = [path for prefix in prefixes for path in prefix.glob("*/*-packages")]
+        installed_copies = [
+            folder / ENGINE.name for folder in (*map(Path, self.libraries), *others)
+        ]
         hidden = (*secrets, ENGINE, *filter(Path.exists, installed_copies))
         self.settings = {
             "forks": self.forks,
