@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmark
 
 # The examples are this project's own code, so they may run where there is no sandbox.
 demo: .venv/installed
@@ -17,12 +17,16 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder
+	$(BIN)/mypy autograder benchmarks
 	for folder in solutions/*/; do $(BIN)/mypy "$$folder" || exit 1; done
 	$(BIN)/lint-imports
 	for folder in assignments/*/; do \
 		$(BIN)/autograder build --check --assignment "$$(basename "$$folder")" || exit 1; \
 	done
+
+benchmark: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[benchmark]"
+	$(BIN)/python -m benchmarks
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make demo PYTHON=python3.12")'

@@ -1,0 +1,1 @@
+"""Times the commands that users run, beside other graders. See docs/speed.md."""
