@@ -1,9 +1,11 @@
 """The released nbgrader course, through nbgrader's own commands."""
 
+import base64
 import csv
 import html
 import json
 import re
+import struct
 import sys
 
 import pytest
@@ -93,14 +95,20 @@ def test_validate_passes_the_source_and_gives_the_diagnosis(root, tmp_path):
 
 
 def test_release_and_feedback_show_no_solution_and_no_hidden_value(root, tmp_path):
-    def numbers(path):
-        return set(re.findall(r"\d+\.\d{7,}", path.read_text("utf-8")))
+    def values(folder):
+        """Each long array of a key, both as it is stored and as it would be printed."""
+        stored = set(re.findall(r'"([A-Za-z0-9+/]{40,}=*)"', (folder / "key.json").read_text()))
+        first = (struct.unpack_from("<3d", base64.b64decode(data)) for data in stored)
+        return stored | {", ".join(f"{x:.7g}" for x in three) for three in first}
 
-    hidden = numbers(REFERENCE / "key.json") - numbers(ROOT / "assignments" / NAME / "key.json")
-    assert hidden
+    # Ones and zeros are no secret.
+    hidden = {
+        x for x in values(REFERENCE) - values(ROOT / "assignments" / NAME) if len(set(x)) > 12
+    }
+    assert len(hidden) > 50
     for folder in ("release", "feedback/untouched"):
         text = b"\n".join(files_in(root / folder).values()).decode(errors="replace")
-        assert not hidden & set(re.findall(r"\d+\.\d{7,}", text))
+        assert not [value for value in hidden if value in text]
         shown = html.unescape(re.sub(r"</?span[^>]*>", "", text))
         for name in EXERCISES:
             solution = (REFERENCE / f"{name}.py").read_text("utf-8").split("BEGIN SOLUTION")[1]

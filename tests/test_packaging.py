@@ -32,7 +32,7 @@ def scores(results):
 def expected(autograder, tmp_path_factory):
     out = tmp_path_factory.mktemp("expected") / "results"
     autograder("grade", "examples/handins", "--out", out, "--allow-unsandboxed")
-    assert {"0", "100"} < set(scores(out).values())
+    assert {"70", "100"} < set(scores(out).values())
     return scores(out)
 
 

@@ -178,4 +178,5 @@ def _enter(book: Gradebook, row: Row, marked: Marked) -> None:
         mistakes = {mistake.id: mistake.advice for mistake in exercise.mistakes}
         row.exercises[exercise.name] = Mark(exercise.score, exercise.status, list(mistakes))
         book.advice.setdefault(exercise.name, {}).update(mistakes)
+        row.notes += [f"{exercise.name}: {note}" for note in exercise.for_instructor]
         row.hidden_failures |= any(check.hidden and check.failure for check in exercise.checks)

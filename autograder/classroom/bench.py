@@ -73,7 +73,7 @@ class LocalBench:
     @contextmanager
     def reporting(self) -> Iterator[None]:
         spawn = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(min(self.width, 61), spawn, initializer=_follow_parent)
+        self._pool = ProcessPoolExecutor(min(self.width, 61), spawn, _start_worker, (self._setup,))
         try:
             yield
         except BaseException:
@@ -85,11 +85,16 @@ class LocalBench:
 
     def report(self, work: Path, student_id: str, name: str) -> Report:
         assert self._pool
-        return self._pool.submit(_report_here, self._setup, work, student_id, name).result()
+        return self._pool.submit(_report_here, work, student_id, name).result()
 
 
-def _follow_parent() -> None:
+_worker_setup: Setup
+
+
+def _start_worker(setup: Setup) -> None:
     """Leave Ctrl-C to the grader, and end when it does, however it ends."""
+    global _worker_setup
+    _worker_setup = setup
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 
@@ -102,9 +107,9 @@ def _follow_parent() -> None:
 
 
 @cache
-def _report_marker(setup: Setup) -> Marker:
-    return ExitStack().enter_context(setup.marker(hidden=False))
+def _report_marker() -> Marker:
+    return ExitStack().enter_context(_worker_setup.marker(hidden=False))
 
 
-def _report_here(setup: Setup, work: Path, student_id: str, name: str) -> Report:
-    return make_report(_report_marker(setup), work, student_id, name)
+def _report_here(work: Path, student_id: str, name: str) -> Report:
+    return make_report(_report_marker(), work, student_id, name)

@@ -138,7 +138,8 @@ def connect(address: str, setup: Setup, width: int | None) -> Iterator[ClusterBe
     except ImportError as error:
         raise UserError("--scheduler needs Dask: run `pip install distributed`.") from error
     # Its log repeats, with tracebacks, what is reported here in a line.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client", "distributed.utils", "tornado", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=10, set_as_default=False)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from autograder.classroom.submission import LmsIdentity, Stray
 from autograder.course.late import LatePolicy
-from autograder.marking.scorecard import Scorecard, Status, tidy
+from autograder.marking.scorecard import Points, Scorecard, Status, tidy
 
 FORMAT = 1
 # A results folder holds this file from its first moment. Its text is the assignment's name.
@@ -38,7 +38,7 @@ class Marked(Struct, kw_only=True):
 
 
 class Mark(Struct):
-    score: float
+    score: Points
     status: Status
     mistakes: list[str] = []
 
@@ -56,7 +56,7 @@ class Row(Struct, kw_only=True, omit_defaults=True):
     stamp: str = ""
     problem: str = ""
     notes: list[str] = []
-    auto_score: float | None = None
+    auto_score: Points | None = None
     exercises: dict[str, Mark] = {}
     hidden_failures: bool = False
     documents: list[str] = []

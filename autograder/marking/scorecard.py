@@ -6,6 +6,8 @@ from msgspec import Struct, structs
 
 from autograder.runner.messages import Location as Location
 
+# A whole number stays whole when it is stored and read back.
+Points = int | float
 Status = Literal["passed", "failed", "not_started", "missing", "error", "timeout"]
 FailureKind = Literal[
     "wrong value",
@@ -42,8 +44,8 @@ class CheckResult(Struct):
     name: str
     sentence: str
     hidden: bool
-    max_score: float
-    score: float = 0
+    max_score: Points
+    score: Points = 0
     passed: bool = False
     failure: Failure | None = None
 
@@ -55,8 +57,8 @@ class NamedMistake(Struct, frozen=True):
 
 class ExerciseResult(Struct):
     name: str
-    max_score: float
-    score: float = 0
+    max_score: Points
+    score: Points = 0
     status: Status = "failed"
     mistakes: list[NamedMistake] = []
     # What the numbers show, where no known mistake explains them.
@@ -79,8 +81,8 @@ class ExerciseResult(Struct):
 class Scorecard(Struct, kw_only=True):
     format: int = 1
     assignment: str
-    score: float
-    max_score: float
+    score: Points
+    max_score: Points
     public_only: bool
     isolation: str
     exercises: list[ExerciseResult]
