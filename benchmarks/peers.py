@@ -59,6 +59,11 @@ def _supply(checks: list[Check], folder: Path) -> None:
     (folder / "cases.pickle").write_bytes(pickle.dumps({c.name: c.cases for c in checks}))
 
 
+def _notebook(cells: list[Any]) -> Any:
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
 def _on_every_core(job: Callable[[T], object], items: Iterable[T]) -> None:
     with ThreadPoolExecutor(CORES) as pool:
         list(pool.map(job, items))
@@ -142,8 +147,7 @@ class Nbgrader:
         for check in checks:
             source = f"from plain_checks import check\ncheck({check.exercise}, {check.name!r})"
             cells.append(cell(source, check.name, test=True))
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        return new_notebook(cells=cells, metadata={"kernelspec": kernel})
+        return _notebook(cells)
 
     def validate(self, notebook: Path) -> None:
         output = run("nbgrader", "validate", notebook.name, cwd=notebook.parent)
@@ -160,7 +164,7 @@ class Nbgrader:
 
 
 class Otter:
-    """`otter run` on a script, which needs neither a container nor a notebook's conversion."""
+    """`otter run`, which needs no container."""
 
     def __init__(self, checks: list[Check], students: list[Student], folder: Path) -> None:
         _supply(checks, folder)
@@ -176,16 +180,16 @@ class Otter:
             (folder / "tests" / f"{name}.py").write_text("\n".join(lines))
         run("otter", "generate", "plain_checks.py", "cases.pickle", cwd=folder)
         self.bundle, self.points = folder / "autograder.zip", len(checks)
-        self.scripts = [folder / student.id / "lab.py" for student in students]
-        for student, script in zip(students, self.scripts, strict=True):
-            script.parent.mkdir()
-            script.write_text(student.script)
+        self.notebooks = [folder / student.id / "lab.ipynb" for student in students]
+        for student, notebook in zip(students, self.notebooks, strict=True):
+            notebook.parent.mkdir()
+            nbformat.write(_notebook([new_code_cell(student.script)]), notebook)
 
     def grade(self) -> None:
-        def grade_one(script: Path) -> None:
-            run("otter", "run", "--no-logo", "-a", self.bundle, script.name, cwd=script.parent)
+        def grade_one(notebook: Path) -> None:
+            run("otter", "run", "--no-logo", "-a", self.bundle, notebook.name, cwd=notebook.parent)
 
-        _on_every_core(grade_one, self.scripts)
-        results = [json.loads(s.with_name("results.json").read_text()) for s in self.scripts]
+        _on_every_core(grade_one, self.notebooks)
+        results = [json.loads(s.with_name("results.json").read_text()) for s in self.notebooks]
         scores = [sum(test.get("score", 0) for test in each["tests"]) for each in results]
         _require_full_marks("otter", max(scores) == self.points)

@@ -6,7 +6,9 @@ from pathlib import Path
 from autograder.cli.options import add_work_options, chosen_work
 
 
-def add_language_option(parser: ArgumentParser) -> None:
+def add_report_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--id", help="your student id (default: report.toml's)")
+    parser.add_argument("--name", help="your name (default: report.toml's)")
     parser.add_argument(
         "--lang", choices=("en", "zh"), help="the report's language (default: report.toml's)"
     )
@@ -17,10 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, default=Path("report"), metavar="DIR", help="where (default: report)"
     )
-    add_language_option(parser)
+    add_report_options(parser)
 
 
 def run(options: Namespace) -> int:
     from autograder.report.commands import report
 
-    return report(*chosen_work(options), options.out, options.lang)
+    return report(*chosen_work(options), options.out, options.id, options.name, options.lang)

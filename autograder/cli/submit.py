@@ -4,17 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from autograder.cli.options import add_work_options, chosen_work
-from autograder.cli.report import add_language_option
+from autograder.cli.report import add_report_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_work_options(parser)
-    parser.add_argument("--id", help="your student id (default: report.toml's)")
-    parser.add_argument("--name", help="your name (default: report.toml's)")
     parser.add_argument(
         "--out", type=Path, default=Path(), metavar="DIR", help="the zip's folder (default: here)"
     )
-    add_language_option(parser)
+    add_report_options(parser)
 
 
 def run(options: Namespace) -> int:

@@ -17,10 +17,17 @@ from autograder.report.own_files import printable
 from autograder.report.template import has_report
 
 
-def report(assignment: Assignment, work: Path, out: Path, lang: str | None = None) -> int:
+def report(
+    assignment: Assignment,
+    work: Path,
+    out: Path,
+    student_id: str | None,
+    name: str | None,
+    lang: str | None,
+) -> int:
     """Write the report to `out`. Without a PDF, the rest is written and UserError says why."""
     with Marker(assignment, hidden=False, sandbox="off") as marker:
-        built = build_report(marker, work, out, lang=lang)
+        built = build_report(marker, work, out, lang=lang, student_id=student_id, name=name)
     for warning in built.warnings:
         print(f"Warning: {warning}")
     documents = [name for name in DOCUMENTS if out / name in built.files]
