@@ -12,7 +12,7 @@ from autograder.course.errors import UserError
 
 T = TypeVar("T")
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 
 
 def decode(data: bytes) -> str:

@@ -21,9 +21,9 @@ def report(
     assignment: Assignment,
     work: Path,
     out: Path,
-    student_id: str | None,
-    name: str | None,
-    lang: str | None,
+    student_id: str | None = None,
+    name: str | None = None,
+    lang: str | None = None,
 ) -> int:
     """Write the report to `out`. Without a PDF, the rest is written and UserError says why."""
     with Marker(assignment, hidden=False, sandbox="off") as marker:
