@@ -1,0 +1,42 @@
+import numpy as np
+
+
+def findLearningRate(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float, num_iters: int
+) -> tuple[float, np.ndarray]:
+    """Try the rates alpha, 3 alpha, 9 alpha, ... until one fails, and return the one before it.
+
+    A trial is num_iters steps of batch gradient descent, always from the given theta. It fails
+    unless the cost J after its last step is below the cost of the given theta.
+
+    X          shape (m, n): one example a row. Its first column is already ones.
+    y          shape (m,): the true values.
+    theta      shape (n,): where every trial starts.
+    alpha      the first rate to try.
+    num_iters  the number of steps in a trial.
+
+    Return (rate, costs), and leave the arguments unchanged.
+
+    rate   the last rate that did not fail, or 0 if the very first did.
+    costs  shape (trials,): the cost at the end of each trial, the failed one included.
+
+    Example: J starts at 8. One step at 0.5, 1.5 and 4.5 leaves it at 2, 2 and 98.
+
+    >>> findLearningRate(np.ones((2, 1)), np.array([4., 4.]), np.zeros(1), 0.5, 1)
+    (1.5, array([ 2.,  2., 98.]))
+    """
+
+    ### BEGIN SOLUTION
+    def cost_after(steps: int, rate: float) -> float:
+        trial = theta
+        for _ in range(steps):
+            trial = trial - rate * X.T @ (X @ trial - y) / len(y)
+        return float(np.mean((X @ trial - y) ** 2) / 2)
+
+    start = cost_after(0, alpha)
+    best, costs = 0.0, [cost_after(num_iters, alpha)]
+    while costs[-1] < start:  # false for NaN too, so a run that overflows ends the search
+        best, alpha = alpha, 3 * alpha
+        costs.append(cost_after(num_iters, alpha))
+    return best, np.array(costs)
+    ### END SOLUTION
