@@ -96,21 +96,29 @@ class Launcher:
             self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             self.control.settimeout(SERVER_PATIENCE_SECONDS)
             self.server = self._start_python(theirs)
+        else:
+            self.spare = self._spawn()
+
+    def _spawn(self) -> Process:
+        ours, theirs = socket.socketpair()
+        process = self._start_python(theirs)
+        self.spawned.add(process)
+        return Process(process.pid, ours, lambda _: self._kill(process))
 
     def launch(self) -> Process:
-        ours, theirs = socket.socketpair()
-        with self.lock, theirs:
+        with self.lock:
             if self.closed:
                 raise GraderFault("The grader was stopped.")
             if not self.forks:
-                process = self._start_python(theirs)
-                self.spawned.add(process)
-                return Process(process.pid, ours, lambda _: self._kill(process))
+                # The next child loads its libraries while this one works.
+                ready, self.spare = self.spare, self._spawn()
+                return ready
             if self.server.poll() is not None:
                 self.folder.cleanup()
                 self._begin()
-            control = self.control
-            pid = self._ask(control, "fork", [theirs.fileno()])
+            control, (ours, theirs) = self.control, socket.socketpair()
+            with theirs:
+                pid = self._ask(control, "fork", [theirs.fileno()])
 
         def end(wait: bool) -> int:
             with self.lock:
@@ -141,6 +149,8 @@ class Launcher:
         if self.forks:
             self.control.close()
             self.server.wait()
+        else:
+            self.spare.channel.close()
         for process in list(self.spawned):
             self._kill(process)
         with contextlib.suppress(RecursionError):
