@@ -88,7 +88,10 @@ def hidden_key(assignment: Assignment) -> Files:
 def report_template(assignment: Assignment) -> Files:
     """The template, without what is named after another assignment."""
     course = assignment.course
-    others = set(course.names) - {assignment.name}
+    # One that is still being written may have only its solutions so far.
+    others = {*course.names, *(path.name for path in course.solutions.iterdir())} - {
+        assignment.name
+    }
     return {
         name: content
         for name, content in files_under(course.root, course.report_template.name).items()
