@@ -221,3 +221,12 @@ def test_reports_are_built_linked_and_kept(tmp_path):
     grade(handins, out)
     assert report.exists()
     assert not (out / "students" / "b" / "report").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are always Unicode")
+def test_a_locale_that_cannot_spell_a_name_gets_one_line(autograder, tmp_path):
+    handins = write_students(tmp_path / "in", "2021001-学生甲", "2021002-学生乙")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = autograder("grade", handins, "--out", tmp_path / "out", env=ascii_only)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "PYTHONUTF8=1" in done.stderr

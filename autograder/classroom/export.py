@@ -152,7 +152,7 @@ def _canvas_column(roster: Roster, titles: list[str]) -> tuple[int, float | None
     found = [index for index, title in columns.items() if title in titles] or [
         index
         for index, title in columns.items()
-        if wanted & {fold(title), fold(re.sub(r"\(\d+\)$", "", title))}
+        if wanted & {fold(title), fold(re.sub(r"[(（]\d+[)）]$", "", title))}
     ]
     if len(found) != 1:
         choices = "; ".join(columns[index] for index in (found or list(columns))[:20])
@@ -165,7 +165,8 @@ def _canvas_column(roster: Roster, titles: list[str]) -> tuple[int, float | None
     rows = [row for row in sheet.rows if not row[ids]]
     if any("readonly" in fold(row[column]) for row in rows):
         raise UserError(f"Canvas works out {columns[column]!r} itself. Give another --column.")
-    points = next((row for row in rows if row[column][:1].isdigit()), None)
+    titled = (row for row in rows if "pointspossible" in map(fold, row.cells) and row[column])
+    points = next(titled, None) or next((r for r in rows if r[column][:1].isdigit()), None)
     return column, _maximum(sheet, sheet.number(points, column)) if points else None
 
 

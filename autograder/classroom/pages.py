@@ -1,5 +1,6 @@
 """The HTML pages: a student's feedback, the class at a glance, and the written answers."""
 
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ WORDS = {
     "passed": "Passed",
     "failed": "Not right yet",
     "error": "Error",
-    "timeout": "Too slow",
+    "timeout": "Timed out",
     "not_started": "Not started",
     "missing": "Not found",
     "graded": "Graded",
@@ -47,12 +48,17 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(points=tidy, word=WORDS.get, folder=folder_name, code=_code)
+    environment.filters["prose"] = _prose
     environment.filters["passes"] = lambda exercise: sum(c.passed for c in exercise.checks)
     return environment
 
 
 def _render(name: str, **values: Any) -> bytes:
     return template(name).render(values).encode(errors="replace")
+
+
+def _prose(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _code(exercise: ExerciseResult) -> Markup:

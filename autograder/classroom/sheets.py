@@ -69,7 +69,7 @@ class Sheet:
         digits = re.sub(r"^([+-]) +", r"\1", text)
         if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
             cause = "may hold a decimal comma or a thousands separator. Write it without the comma"
-        elif re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", digits):
+        elif re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][+-]0?\d)?", digits):
             return float(digits.replace(",", "."))
         else:
             cause = "is not a number. Write one such as 2.5"

@@ -58,5 +58,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UserError, OSError) as error:
         print(f"autograder: {error}", file=sys.stderr)
         return 2
+    except UnicodeEncodeError as error:
+        if sys.getfilesystemencoding() == "utf-8":
+            raise
+        remedy = "Set PYTHONUTF8=1 and run again"
+        print(f"autograder: this locale cannot spell {error.object!a}. {remedy}.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
