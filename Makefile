@@ -17,7 +17,7 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder benchmarks
+	$(BIN)/mypy autograder benchmarks data docs
 	for folder in solutions/*/; do $(BIN)/mypy "$$folder" || exit 1; done
 	$(BIN)/lint-imports
 	for folder in assignments/*/; do \
