@@ -14,6 +14,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -33,14 +34,17 @@ def run_handout(assignment: Assignment) -> Iterator[Block]:
     plt.switch_backend("agg")
     names: dict[str, object] = {}
     handout = (assignment.folder / "README.md").read_text("utf-8")
+    printing = np.get_printoptions()
     for code, text_after in BLOCK.findall(handout):
         with (
+            np.printoptions(**printing),
             contextlib.chdir(assignment.folder),
             contextlib.redirect_stdout(io.StringIO()) as printed,
             mock.patch.object(sys, "path", [str(assignment.solutions), *sys.path]),
             mock.patch.object(plt, "show"),
         ):
             exec(code, names)
+            printing = np.get_printoptions()
         yield Block(printed.getvalue(), plt.gcf() if plt.get_fignums() else None, text_after)
         plt.close("all")
 

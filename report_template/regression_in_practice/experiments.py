@@ -19,6 +19,8 @@ Array = NDArray[np.float64]
 Values = dict[str, Any]
 
 FIRST_RATE = 0.001
+# What the search finds for the housing z-scores, so that batch descent races at its best.
+BATCH_RATE = 0.243
 TARGET_COST = 11.5
 SHUFFLES = 20
 
@@ -104,9 +106,12 @@ def stochastic(lab: Lab, X: Array, y: Array) -> Values:
             "diverged": not means[-1] < y @ y / len(y) / 2,
         }
 
-    single, batch = lab.attempt(by_epoch), lab.attempt(descend, lab, X, y, 0.1, 1e-6, 0, epochs)
+    single, batch = (
+        lab.attempt(by_epoch),
+        lab.attempt(descend, lab, X, y, BATCH_RATE, 1e-6, 0, epochs),
+    )
     lab.figure("stochastic", figures.stochastic, single, batch)
-    return {"stochastic": single, "batch": batch}
+    return {"stochastic": single, "batch": batch, "batch_rate": BATCH_RATE}
 
 
 def scalings(lab: Lab, districts: Array, y: Array) -> Values:

@@ -117,9 +117,9 @@ $ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y 
 #let r = results.stochastic
 #tr[
   Each method makes #study.epochs passes over the same data: stochastic descent with
-  $alpha = #study.stochastic_rate$ and a new shuffle for each pass, and batch descent with $alpha = 0.1$.
+  $alpha = #study.stochastic_rate$ and a new shuffle for each pass, and batch descent with $alpha = #r.batch_rate$.
 ][
-  两种方法各遍历同一数据 #study.epochs 轮：随机梯度下降取 $alpha = #study.stochastic_rate$，每轮重新打乱顺序；批量梯度下降取 $alpha = 0.1$。
+  两种方法各遍历同一数据 #study.epochs 轮：随机梯度下降取 $alpha = #study.stochastic_rate$，每轮重新打乱顺序；批量梯度下降取 $alpha = #r.batch_rate$。
 ]
 #tabulate(
   tr[The mean loss in a stochastic epoch, and the cost after a batch one.][随机梯度下降各轮的平均损失，与批量梯度下降各轮后的代价],
@@ -127,7 +127,7 @@ $ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y 
   ((tr[Stochastic][随机], r.stochastic, "means"), (tr[Batch][批量], r.batch, "J_history")).map(
     ((name, fit, key)) => (name, value(fit, key, 0), value(fit, key, -1), blew-up(fit)),
   ),
-  about: r.values(),
+  about: (r.stochastic, r.batch),
 )
 #plot("stochastic", tr("The loss at each stochastic step, and both methods by epoch.", "随机梯度下降每步的损失，以及两种方法的逐轮对比"))
 

@@ -20,10 +20,11 @@ def findLearningRate(
     rate   the last rate that did not fail, or 0 if the very first did.
     costs  shape (trials,): the cost at the end of each trial, the failed one included.
 
-    Example: J starts at 8. One step at 0.5, 1.5 and 4.5 leaves it at 2, 2 and 98.
+    Example: J starts at 8. Two steps at 0.5, 1.5 and 4.5 leave it at 0.5, 0.5 and 1200.5.
 
-    >>> findLearningRate(np.ones((2, 1)), np.array([4., 4.]), np.zeros(1), 0.5, 1)
-    (1.5, array([ 2.,  2., 98.]))
+    >>> rate, costs = findLearningRate(np.ones((2, 1)), np.array([4., 4.]), np.zeros(1), 0.5, 2)
+    >>> rate, costs.tolist()
+    (1.5, [0.5, 0.5, 1200.5])
     """
 
     ### BEGIN SOLUTION
