@@ -139,8 +139,8 @@ def commands(scratch: Path, size: int, seed: int) -> None:
             out = scratch / f"results-{form}-{count}"
             timed(f"grade, {count} students, each as {form}", "grade", folder, "--out", out)
         sheet = scratch / f"canvas-{count}.csv"
-        rows = ["Student,ID,SIS User ID,Linear regression (1)", "Points Possible,,,100"]
-        rows += [f"Student {n},{n},{student.id}," for n, student in enumerate(students)]
+        rows = ["Student,ID,SIS User ID,Section,Linear regression (1)", "Points Possible,,,,100"]
+        rows += [f"Student {n},{n},{student.id},A," for n, student in enumerate(students)]
         sheet.write_text("\n".join(rows))
         for target, name in (("canvas", "up.csv"), ("nbgrader", "book.db"), ("feedback", "f.zip")):
             options = ["--sheet", sheet] if target == "canvas" else []
