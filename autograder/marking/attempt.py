@@ -10,6 +10,7 @@ from autograder.runner.session import Round
 
 MAIN = 0
 CALLS_THAT_SETTLE_FORM = 3
+NEARLY_RIGHT = 0.002
 
 
 class Attempt:
@@ -33,6 +34,7 @@ class Attempt:
             for parts in given
         ]
         self.right, self.wrong = self._nearest_right_answer()
+        self.right_calls = set(self.calls) - self.wrong[MAIN] - self.excused
         self.changed = {
             position
             for check in key.checks
@@ -61,12 +63,23 @@ class Attempt:
             if each.call in self.calls
         )
 
+    @property
+    def is_nearly_right(self) -> bool:
+        """True if the main value is off only as far as rounding or single precision puts it."""
+        return all(
+            same(self.part(call, MAIN), self.expected(call, MAIN), NEARLY_RIGHT)
+            for call in self.wrong[MAIN]
+        )
+
     def passes(self, check: Check) -> bool:
         return all(map(self.meets, check.expectations))
 
     def meets(self, expectation: Expectation) -> bool:
         call = expectation.call
         if call not in self.calls:
+            return False
+        # An accepted error earns nothing for a function that is never right.
+        if call in self.excused and not self.right_calls:
             return False
         if expectation.of == "values":
             return not any(call in self.wrong[part] for part in expectation.parts)
@@ -75,7 +88,7 @@ class Attempt:
             return False
         if expectation.of == "arguments":
             return not self.returned[call].changed
-        return self.form == self.documented_form
+        return self.form == self.documented_form and not self.setup.order
 
     def part(self, call: int, part: int) -> Part:
         output = self.outputs[call]

@@ -35,7 +35,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return Diagnosis(causes, causes, is_complete=False)
     findings = [causes] if attempt.wrong[MAIN] else []
     contract_slips = [(m, b) for m, b in known if m.match == "values" and not b.wrong[MAIN]]
-    right_calls = set(attempt.calls) - attempt.wrong[MAIN] - attempt.excused
+    right_calls = attempt.right_calls
     if right_calls and all(mistake.match == "cases" for mistake in causes):
         for part in range(1, attempt.size):
             if attempt.form[1 + part] >= 0 and attempt.wrong[part] & right_calls:

@@ -13,9 +13,11 @@ from autograder.marking.diagnosis import Diagnosis, diagnose
 from autograder.marking.key import ExerciseKey, Values
 from autograder.runner.connection import Allowance, Stopped
 from autograder.runner.messages import Candidate, Found, Problem, Setup
+from autograder.runner.parsing import fold
 from autograder.runner.session import Round, Session
 
 OLD_NUMPY_ERROR = re.compile("only 0-dimensional arrays|setting an array element with a sequence")
+WRITTEN, BROKEN, UNCALLABLE, STUB, UNRELATED = range(5)
 
 
 class Judged(Attempt):
@@ -95,6 +97,11 @@ class Examination:
         return self.attempt is not None and self.attempt.is_flawless
 
     @property
+    def serves_its_callers(self) -> bool:
+        """False also if the name leads to another definition than the one that passed."""
+        return self.passed and self.candidate == self.found.candidates[0]
+
+    @property
     def timed_out(self) -> bool:
         stopped = self.attempt.result.stopped if self.attempt else self.stopped_reading
         return stopped is not None and stopped.timeout
@@ -105,7 +112,9 @@ class Examination:
             self.found = self.session.find(names, self.allowance)
         except Stopped as stopped:
             self.stopped_reading = stopped
-        for candidate in self.found.candidates:
+        for candidate in sorted(self.found.candidates, key=self._precedence):
+            if self.candidate and self._precedence(candidate) == UNRELATED:
+                break
             if candidate.state != "written":
                 if self.candidate is None or candidate.state == "broken":
                     self.candidate, self.attempt = candidate, None
@@ -131,6 +140,16 @@ class Examination:
                 self.attempt = self._best(public.setup, helpers, attempt)
         self._leave_clean()
 
+    def _precedence(self, candidate: Candidate) -> int:
+        """A function that cannot take the arguments gives way to any that can."""
+        if candidate.state == "broken":
+            return BROKEN
+        if candidate.state == "stub":
+            return STUB
+        if candidate.accepts(len(self.exercise.parameters)):
+            return WRITTEN
+        return UNCALLABLE if fold(candidate.name) == fold(self.exercise.name) else UNRELATED
+
     def _leave_clean(self) -> None:
         if self.attempt and not self.passed:
             self.session.renew()
@@ -141,8 +160,15 @@ class Examination:
             setup = structs.replace(setup, stand_ins=helpers.names)
         best = self._best_convention(setup, first)
         tried_whole_file = setup.whole_file
+        order = () if setup.order else _order_by_names(setup.candidate, self.exercise)
         while not best.is_flawless:
             running = best.result.stopped is None
+            if running and order:
+                reordered = self._best(structs.replace(setup, order=order), helpers)
+                order = ()
+                if reordered.rank > best.rank and not best.right_calls:
+                    return reordered
+                continue
             if running and not setup.old_numpy and any(map(OLD_NUMPY_ERROR.search, self.errors)):
                 setup = trial = structs.replace(setup, old_numpy=True)
             elif helpers.names and not setup.stand_ins:
@@ -210,6 +236,17 @@ class Examination:
             loaded = result.loaded if secret else more.loaded
             result = replace(more, loaded=loaded, returned=result.returned + more.returned)
         return Judged(self.key, attempt.setup, result)
+
+
+def _order_by_names(candidate: Candidate, exercise: Exercise) -> tuple[int, ...]:
+    """Where each parameter belongs, if those with documented names stand in other places."""
+    documented = [fold(name) for name in exercise.parameters]
+    given = [fold(name) for name in candidate.parameters[: len(documented)]]
+    if len(set(given)) != len(documented):
+        return ()
+    unnamed = (place for place, name in enumerate(documented) if name not in given)
+    order = tuple(documented.index(name) if name in documented else next(unnamed) for name in given)
+    return () if order == tuple(sorted(order)) else order
 
 
 def _may_need_whole_file(attempt: Judged) -> bool:

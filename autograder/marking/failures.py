@@ -65,6 +65,9 @@ def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failu
 
 
 def _form_message(attempt: Attempt, exercise: Exercise) -> str:
+    if attempt.form == attempt.documented_form:
+        given = ", ".join(attempt.setup.candidate.parameters)
+        return f"It should take ({', '.join(exercise.parameters)}), but it takes ({given})."
     count, *places = attempt.form
     names = dict(zip(places, exercise.returns, strict=True))
 

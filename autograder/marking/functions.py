@@ -132,7 +132,8 @@ class Functions:
 
     def _failed_helpers(self, exam: Examination) -> FailedHelpers:
         helpers = list(exam.exercise.helpers)
-        if all(self.exams[name].passed for name in helpers):
+        if all(self.exams[name].serves_its_callers for name in helpers):
             return FailedHelpers()
         timed_out = any(self.exams[name].timed_out for name in helpers)
-        return FailedHelpers(stand_in_names(self.assignment, helpers), timed_out)
+        graded = [fold(each.name) for name in helpers if (each := self.exams[name].candidate)]
+        return FailedHelpers((*stand_in_names(self.assignment, helpers), *graded), timed_out)

@@ -1,33 +1,94 @@
 """What the numbers show where no known mistake explains them. Only public calls are used."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from autograder.course.settings import Exercise
-from autograder.marking.attempt import Attempt
+from autograder.marking.attempt import MAIN, NEARLY_RIGHT, Attempt
 from autograder.marking.comparison import agreeing, flat
 from autograder.marking.key import Values
 from autograder.runner.values import Array
 
-NEARLY_RIGHT = 0.002
+# What the errors that beginners meet most mean, by a pattern of their message.
+ERRORS = {
+    r"NameError: name '(xrange|raw_input)'": "{0} is Python 2. This course uses Python 3.",
+    r"NameError: name '(\w+)'": (
+        "Nothing in this file gives {0} a value. Check its spelling, and that this file imports it."
+    ),
+    r"has no attribute '(i?loc|values|columns|to_numpy|apply|iterrows)'|only integers, slices": (
+        "The arguments are numpy arrays, not pandas tables. Index them with whole numbers, "
+        "as in a[:, 0]."
+    ),
+    r"bitwise_xor|operand type\(s\) for \^": "In Python, ^ is not a power. Write ** for that.",
+    r"not aligned|mismatch in its core dimension": (
+        "In a matrix product, the left side needs as many columns as the right side has rows. "
+        "Print the shape of each side."
+    ),
+    r"could not be broadcast": (
+        "+, - and * work entry by entry, so the shapes must fit. The matrix product is @. "
+        "Print the shape of each side."
+    ),
+    r"only 0-dimensional arrays|an array element with a sequence": (
+        "A whole array stands where one number is needed. math's functions, float() and a "
+        "single entry each take one number, and numpy's functions take arrays."
+    ),
+    r"Cannot interpret '\d+' as a data type": "A shape is one argument: np.zeros((rows, columns)).",
+    r"object is not callable": (
+        "A value is used as a function. Look for a missing *, round brackets for an index, or a "
+        "variable that has a function's name, such as sum."
+    ),
+    r"is out of bounds|index out of range": "Indices run from 0 to the length minus 1.",
+    r"^EOFError": "Nobody types while the checks run. Take input() out of the function.",
+}
 
 
 def observe(attempt: Attempt, exercise: Exercise) -> Iterator[str]:
-    given = attempt.setup.candidate.parameters
-    if given != exercise.parameters and sorted(given) == sorted(exercise.parameters):
-        yield f"The checks pass arguments by position, as ({', '.join(exercise.parameters)})."
+    candidate, documented = attempt.setup.candidate, exercise.parameters
+    given = candidate.parameters
+    reordered = given != documented and sorted(given) == sorted(documented)
+    if (reordered and not attempt.setup.order) or not candidate.accepts(len(documented)):
+        yield f"The checks pass arguments by position, as ({', '.join(documented)})."
+    error = _first_public_error(attempt)
     if variables := attempt.result.loaded.variables:
         yield (
             f"It reads {', '.join(variables[:5])} from outside the function. "
             "All that changes from call to call must come from its arguments."
         )
+    elif not other_installation(attempt):
+        matches = ((re.search(pattern, error), meaning) for pattern, meaning in ERRORS.items())
+        yield from [meaning.format(*found.groups()) for found, meaning in matches if found][:1]
     public = [call for call in attempt.calls if call < attempt.key.public_calls]
-    for part, name in enumerate(exercise.returns):
-        if part not in attempt.stood_in and attempt.wrong[part].intersection(public):
-            yield from _about_part(attempt, public, part, name)
-            return
+    wrong = [
+        (part, name)
+        for part, name in enumerate(exercise.returns)
+        if part not in attempt.stood_in and attempt.wrong[part].intersection(public)
+    ]
+    if wrong:
+        yield from _about_part(attempt, public, *wrong[0])
+    for part, name in wrong[1:]:
+        # A record of steps that starts right shows at which step things go wrong.
+        yield from _partly_right(attempt, part, name)
+
+
+def other_installation(attempt: Attempt) -> str | None:
+    """Why code that fails here may have run on the student's own machine."""
+    error = _first_public_error(attempt)
+    skipped = [each.message for each in attempt.result.loaded.skipped if "NameError" in error]
+    for message in (error, *skipped):
+        if absent := re.match(r"ModuleNotFoundError: No module named '(\w{1,100})", message):
+            return f"It needs {absent[1]}, which is neither installed here nor in the hand-in."
+    if re.match(r"TypeError: (\w+\(\) )?got an unexpected keyword|ImportError: cannot", error):
+        return f"It may be written for another version of a library: {error[:200]}."
+    return None
+
+
+def _first_public_error(attempt: Attempt) -> str:
+    calls = [call for call in sorted(attempt.wrong[MAIN]) if call < attempt.key.public_calls]
+    problem = attempt.returned[calls[0]].problem if calls else None
+    return problem.message if problem else ""
 
 
 def _about_part(attempt: Attempt, calls: list[int], part: int, name: str) -> Iterator[str]:
@@ -44,8 +105,7 @@ def _about_part(attempt: Attempt, calls: list[int], part: int, name: str) -> Ite
         )
     if first not in pairs:
         return
-    given, right = pairs[first]
-    if not np.isfinite(given).all():
+    if not np.isfinite(pairs[first][0]).all():
         yield (
             f"{name} holds NaN or infinity. Look for a division by zero, the root of a negative "
             "number, or values that grow at every step."
@@ -53,12 +113,24 @@ def _about_part(attempt: Attempt, calls: list[int], part: int, name: str) -> Ite
     elif factor := _factor(attempt, pairs):
         yield f"{name} is always {factor} the right value."
     elif all(agreeing(a, b, NEARLY_RIGHT).all() for a, b in pairs.values()):
-        yield f"{name} is close but not exact. Look for rounding, or a small constant added."
-    elif len(attempt.expected(first, part).shape) == 1:
-        agree = agreeing(given, right, attempt.key.calls[first].rtol)
-        place = int(np.argmin(agree))
-        others = f"; {agree.sum()} of its {agree.size} entries are right" if agree.any() else ""
-        yield f"{name} first differs at index {place}{others}."
+        yield (
+            f"{name} is close but not exact. Look for rounding, single precision, or a small "
+            "constant added."
+        )
+    else:
+        yield from _partly_right(attempt, part, name)
+
+
+def _partly_right(attempt: Attempt, part: int, name: str) -> Iterator[str]:
+    call = min(attempt.wrong[part])
+    given, right = attempt.part(call, part), attempt.expected(call, part)
+    if isinstance(given, Values) and given.shape == right.shape and len(right.shape) == 1:
+        agree = agreeing(flat(given), flat(right), attempt.key.calls[call].rtol)
+        if agree.any():
+            yield (
+                f"{name} first differs at index {np.argmin(agree)}, and {agree.sum()} of its "
+                f"{agree.size} entries are right."
+            )
 
 
 def _factor(attempt: Attempt, pairs: dict[int, tuple[Array, Array]]) -> str | None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from autograder.course.settings import Marks
-from autograder.marking.attempt import MAIN
 from autograder.marking.examination import Examination, Judged
 from autograder.marking.failures import failure_of
-from autograder.marking.observations import observe
+from autograder.marking.observations import observe, other_installation
 from autograder.marking.scorecard import (
     CheckResult,
     ExerciseResult,
@@ -90,9 +89,13 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
         return
     if not diagnosis.is_complete:
         result.observations = list(observe(attempt, exam.exercise))
+        if cause := other_installation(attempt):
+            result.notes.append(cause)
+            result.for_instructor.append(cause)
     raised = attempt.is_cut_short or (first.failure is not None and first.failure.kind == "error")
     result.status = "timeout" if exam.timed_out else "error" if raised else "failed"
-    mathematics_right = not attempt.is_cut_short and (not attempt.wrong[MAIN] or diagnosis.is_slip)
+    imprecise = not diagnosis.causes and attempt.is_nearly_right
+    mathematics_right = not attempt.is_cut_short and (imprecise or diagnosis.is_slip)
     floor = tidy(result.max_score * marks.slip_keeps_at_least)
     cap = tidy(result.max_score * marks.wrong_keeps_at_most)
     if mathematics_right and result.score < floor:
@@ -113,6 +116,7 @@ def _which_was_graded(exam: Examination, graded: Candidate) -> Iterator[str]:
         for other in exam.found.candidates
         if other.state != "stub"
         and other.start.file != graded.start.file
+        and not other.indirect
         and _listing(handin, other).text != _listing(handin, graded).text
     }
     if rivals:
@@ -120,8 +124,16 @@ def _which_was_graded(exam: Examination, graded: Candidate) -> Iterator[str]:
             f"Graded {graded.name} in {graded.start.file}. "
             f"A different version is in {', '.join(rivals)}."
         )
-    elif graded.name != exam.exercise.name:
+    elif graded.name != exam.exercise.name or graded.indirect:
         yield f"Graded {graded.name} in {graded.start.file}."
+    others = [
+        f"{other.name} ({other.start})"
+        for other in exam.found.candidates
+        if other.parameters and other.state == "written" and other != graded
+        if other.start.file == graded.start.file
+    ]
+    if others and not exam.passed:
+        yield f"Only the definition at {graded.start} counts, and not {', '.join(others[:3])}."
 
 
 def _how_it_was_run(exam: Examination, attempt: Judged, result: ExerciseResult) -> Iterator[str]:
@@ -130,13 +142,13 @@ def _how_it_was_run(exam: Examination, attempt: Judged, result: ExerciseResult) 
         shaped = zip(exam.exercise.parameters, setup.forms, strict=True)
         needs = ", ".join(f"{name} as {FORMS[form]}" for name, form in shaped if form)
         yield f"Called with {needs}, to suit your code."
+    if setup.order:
+        order = ", ".join(exam.exercise.parameters[place] for place in setup.order)
+        yield f"Called with the arguments in your order, ({order}), not the documented one."
     if setup.stand_ins and (attempt.is_cut_short or any(r.stood_in is not None for r in public)):
         helpers = " or ".join(exam.exercise.helpers)
         yield f"Judged apart from your {helpers}, so that one bug is charged once."
-    old = [f"np.{name}" for name in sorted({name for r in public for name in r.old_names})[:5]]
-    if setup.old_numpy:
-        old.append("an array of one number used as a number (write .item())")
-    if old:
+    if old := sorted({name for reply in public for name in reply.old_names})[:5]:
         note = f"Accepted, though today's NumPy refuses it: {', '.join(old)}."
         result.for_instructor.append(note)
         yield note

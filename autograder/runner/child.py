@@ -61,7 +61,6 @@ class Child:
         self.programs: list[Program] = []
         self.workspace: Workspace | None = None
         self.finder = SiblingFinder()
-        self.old_names: set[str] = set()
 
     def serve(self, confine: Callable[[Start], None]) -> NoReturn:
         try:
@@ -86,7 +85,7 @@ class Child:
             raise
         warnings.simplefilter("ignore")
         site.setquit()
-        old_numpy.restore_names(self.old_names)
+        old_numpy.restore_names()
         sys.meta_path.append(self.finder)
         # A thread that starts before the guards would stay outside them.
         threading.Thread(target=self._listen, daemon=True).start()
@@ -138,7 +137,7 @@ class Child:
         workspace = Workspace(self.programs, setup, folder, Path(self.start.scratch))
         self.workspace = workspace
         self.finder.use(workspace)
-        self.old_names.clear()
+        old_numpy.used.clear()
         program = next(p for p in self.programs if p.source.file == candidate.start.file)
         script = workspace.script(program)
         try:
@@ -179,7 +178,7 @@ class Child:
             )
         )
         reply.stood_in = self.workspace.stand_in.resolve(reply.parts)
-        reply.printed, reply.old_names = self.printed.take(), tuple(sorted(self.old_names))
+        reply.printed, reply.old_names = self.printed.take(), tuple(sorted(old_numpy.used))
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             with contextlib.suppress(Exception):
                 pyplot.close("all")

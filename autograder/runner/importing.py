@@ -10,10 +10,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder.runner.finding import defines_function, find
+from autograder.runner.finding import ranked
 from autograder.runner.loading import Script
 from autograder.runner.messages import MAX_MESSAGE, Location, Problem, Setup, Source, sendable
 from autograder.runner.parsing import Program, Statement, fold
+from autograder.runner.progress_bars import Silent
 from autograder.runner.stand_in import StandIn
 
 # A hand-in's own file of one of these names never takes the library's place.
@@ -83,6 +84,8 @@ class Workspace:
         level: int = 0,
     ) -> Any:
         """`__import__`, as the student's code sees it."""
+        if name.partition(".")[0] == "tqdm":
+            return Silent()
         if not self._may_be_sibling(name, level):
             return builtins.__import__(name, {}, {}, fromlist or (), 0)
         script = self.sibling(importer, name, level)
@@ -115,7 +118,7 @@ class Workspace:
         def rank(program: Program) -> tuple[object, ...]:
             return (
                 program is importer,
-                not any(defines_function(s) and not s.is_stub for s in program.statements),
+                not any(s.functions and not s.is_stub for s in program.statements),
                 not f"/{program.path}".endswith(f"/{name.replace('.', '/')}.py"),
                 program.path.parent != importer.path.parent,
                 program.source.notebook,
@@ -148,9 +151,9 @@ class Workspace:
             return inner.module
         if fold(name) in self.setup.stand_ins:
             return self.stand_in
-        for candidate in find(self.programs, (name,)).candidates:
+        for candidate in ranked(self.programs, (name,)):
             program = next(p for p in self.programs if p.source.file == candidate.start.file)
-            if candidate.state == "written" and program is not importer:
+            if candidate.state == "written" and not candidate.indirect and program is not importer:
                 return getattr(self.script(program).module, candidate.name, None)
         return getattr(script.module, name, None) if script else None
 

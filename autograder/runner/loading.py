@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autograder.runner import old_numpy
-from autograder.runner.finding import defines_function
 from autograder.runner.parsing import Program, Statement, fold
 
 if TYPE_CHECKING:
@@ -44,9 +43,26 @@ class Script:
 
     def function(self, name: str, index: int) -> object:
         """What `name` is bound to, when its definition at `index` is the one that counts."""
-        self.answer = name, self.program.statements[index]
-        self.require([name])
-        return self.names.get(name)
+        statement = self.program.statements[index]
+        bound = statement.node.name if isinstance(statement.node, ast.ClassDef) else name
+        self.answer = bound, statement
+        self.require([bound])
+        found = self.names.get(bound)
+        if isinstance(statement.node, ast.ClassDef) and isinstance(found, type):
+            found = self._method(found, name)
+        if callable(function := found) and (order := self.workspace.setup.order):
+            return lambda *arguments: function(*(arguments[place] for place in order))
+        return found
+
+    def _method(self, owner: type[Any], name: str) -> object:
+        for other in list(vars(owner)):
+            if other != name and fold(other) in self.workspace.setup.stand_ins:
+                setattr(owner, other, self.workspace.stand_in)
+        # A constructor that wants data is passed by: the method is given its own.
+        for build in (owner, lambda: object.__new__(owner)):
+            with contextlib.suppress(BaseException):
+                return getattr(build(), name)
+        return None
 
     def attribute(self, name: str) -> Any:
         if not name.startswith("__"):
@@ -97,7 +113,7 @@ class Script:
     def _providers(self, name: str) -> list[Statement]:
         statements = self.program.statements
         binders = [s for s in statements if name in s.usage.binds]
-        if any(map(defines_function, binders)):
+        if any(s.defines(name) for s in binders):
             # A driver's `f = f(data)` would replace the function with its result.
             providers = [s for s in binders if name not in s.usage.calls]
         elif all(isinstance(s.node, IMPORTS) for s in binders) and binders:
@@ -115,12 +131,13 @@ class Script:
         """True of a definition that must not replace the answer or a filled-in namesake."""
         binds = statement.usage.binds
         if self.answer and self.answer[0] in binds:
-            rivals = defines_function(statement) or isinstance(statement.node, IMPORTS)
+            is_definition = isinstance(statement.node, (*IMPORTS, ast.ClassDef))
+            rivals = is_definition or statement.defines(self.answer[0])
             return rivals and statement is not self.answer[1]
         return statement.is_stub and any(
             other.usage.binds & binds and not other.is_stub
             for other in self.program.statements
-            if defines_function(other) or isinstance(other.node, ast.ImportFrom)
+            if other.functions or isinstance(other.node, ast.ImportFrom)
         )
 
     def _stands_in(self, name: str) -> bool:
@@ -129,7 +146,7 @@ class Script:
         if self.answer and name == self.answer[0]:
             return False
         binders = [s for s in self.program.statements if name in s.usage.binds]
-        if any(map(defines_function, binders)):
+        if any(s.defines(name) for s in binders):
             return True
         # `from f import f` gets the stand-in from the sibling, and `import f` is a module.
         return not binders
@@ -145,8 +162,13 @@ class Script:
                     {n: sibling.names[n] for n in names & sibling.names.keys()}
                 )
             )
-        elif statement not in self.done:
+            return
+        if statement not in self.done:
             self._run(statement)
+        if isinstance(node, ast.ImportFrom) and node.module in ("numpy", "pylab"):
+            for name in names & old_numpy.REMOVED.keys() - vars(builtins).keys():
+                if name not in self.names:
+                    self.names[name] = old_numpy.restored(name)
 
     def _run(self, statement: Statement) -> None:
         self.done.add(statement)

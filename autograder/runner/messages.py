@@ -66,6 +66,13 @@ class Candidate(Struct, frozen=True):
     state: Literal["written", "broken", "stub"] = "written"
     parameters: Names = ()
     problem: Problem | None = None
+    # How many of the parameters have no default, where its definition shows that.
+    required: Count | None = None
+    # A method, or a function imported under this name.
+    indirect: bool = False
+
+    def accepts(self, count: int) -> bool:
+        return self.required is None or self.required <= count <= len(self.parameters)
 
 
 class Setup(Struct, frozen=True):
@@ -76,6 +83,8 @@ class Setup(Struct, frozen=True):
     stand_ins: tuple[str, ...] = ()
     whole_file: bool = False
     old_numpy: bool = False
+    # The documented position of each of its parameters, where they stand in another order.
+    order: tuple[int, ...] = ()
 
 
 class Start(Struct, tag=True):

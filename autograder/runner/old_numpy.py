@@ -26,17 +26,24 @@ REMOVED: dict[str, Any] = {
     "asfarray": lambda array, dtype=float: np.asarray(array, dtype=float),
 }
 TAKE_ONE_NUMBER = {"float", "int", "round", *dir(math)}
+ARRAY_AS_NUMBER = "an array of one number used as a number (write .item())"
+
+# What the student's code has relied on, in words for a note.
+used: set[str] = set()
 
 
-def restore_names(used: set[str]) -> None:
-    """Bring the removed names back, and note in `used` those that a student asks for."""
+def restored(name: str) -> Any:
+    used.add(f"np.{name}")
+    return REMOVED[name]
+
+
+def restore_names() -> None:
     current = vars(np)["__getattr__"]
 
     def attribute(name: str) -> Any:
         # Libraries probe for these names to learn NumPy's version.
         if name in REMOVED and sys._getframe(1).f_code.co_filename.startswith("<"):
-            used.add(name)
-            return REMOVED[name]
+            return restored(name)
         return current(name)
 
     vars(np)["__getattr__"] = attribute
@@ -45,7 +52,10 @@ def restore_names(used: set[str]) -> None:
 def _single(value: Any) -> Any:
     if type(value) is tuple:
         return tuple(map(_single, value))
-    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+    if isinstance(value, np.ndarray) and value.size == 1:
+        used.add(ARRAY_AS_NUMBER)
+        return value.item()
+    return value
 
 
 HELPERS = {"__single__": _single}

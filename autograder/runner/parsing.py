@@ -13,16 +13,24 @@ from autograder.runner.names import Usage, usage_of
 
 MAX_REPAIRS = 100
 MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w.]+\?+\s*$|\w+\s*=\s*[%!]|(?:pip|conda|cd|ls) )")
+OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|sh|script|cmd|html|javascript|js|latex|markdown|sql)\b")
 RUN_MAGIC = re.compile(r"%run\s+(?:-\w\s+)*['\"]?(?:\S*/)?(\w+)")
 BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 DEFINED_NAME = re.compile(r"^\s*def\s+(\w+)", re.MULTILINE)
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 @dataclass(eq=False)
 class Statement:
     node: ast.stmt
-    cell: int | None
+    cell: int | None = None
+
+    @cached_property
+    def functions(self) -> list[tuple[str, ast.FunctionDef | ast.Lambda]]:
+        """The functions that it defines, by name, however deep in `if`, `try` or `with`."""
+        return list(_functions(self.node))
+
+    def defines(self, name: str) -> bool:
+        return any(name == each for each, _ in self.functions)
 
     @cached_property
     def usage(self) -> Usage:
@@ -66,7 +74,7 @@ class Program:
         statements = []
         for number, text in enumerate(self.source.cells, 1):
             cell = number if self.source.notebook else None
-            if text.strip():
+            if text.strip() and not OTHER_LANGUAGE.match(text):
                 statements += [Statement(node, cell) for node in _flatten(self._parse(text, cell))]
         return statements
 
@@ -132,10 +140,32 @@ def _flatten(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             for name in node.names:
                 yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
         elif isinstance(node, ast.If) and re.search("__name__ ==|== __name__", _test(node)):
-            yield from _flatten([inner for inner in node.body if isinstance(inner, DEFINITIONS)])
+            yield from _flatten(list(filter(_only_defines, node.body)))
             yield from _flatten(node.orelse)
         else:
             yield node
+
+
+def _only_defines(node: ast.stmt) -> bool:
+    """True of what is worth keeping from a driver: definitions, imports and constants."""
+    if isinstance(node, ast.Assign | ast.AnnAssign) and not any(_functions(node)):
+        return not any(
+            isinstance(inner, ast.Call | ast.Name) for inner in ast.walk(node.value or node)
+        )
+    return isinstance(node, ast.ClassDef | ast.Import | ast.ImportFrom) or any(_functions(node))
+
+
+def _functions(node: ast.AST) -> Iterator[tuple[str, ast.FunctionDef | ast.Lambda]]:
+    match node:
+        case ast.FunctionDef(name):
+            yield name, node
+        case ast.Assign(targets, ast.Lambda() as function):
+            yield from ((each.id, function) for each in targets if isinstance(each, ast.Name))
+        case ast.AnnAssign(ast.Name(name), _, ast.Lambda() as function):
+            yield name, function
+        case ast.If() | ast.Try() | ast.ExceptHandler() | ast.With():
+            for inner in ast.iter_child_nodes(node):
+                yield from _functions(inner)
 
 
 def _test(node: ast.If) -> str:

@@ -28,10 +28,11 @@ class StandIn:
         self.log: list[float] = []
 
     def __call__(self, *arguments: Any, **named: Any) -> Token:
+        # The helper's own fault may be the order of its parameters, or an extra count or flag.
         summary = 1.0
-        for position, argument in enumerate((*arguments, *named.values())):
+        for argument in filter(np.ndim, (*arguments, *named.values())):
             values = np.asarray(argument, dtype=float).ravel()
-            weights = 2 + np.sin(np.arange(values.size) + position)
+            weights = 2 + np.sin(np.arange(values.size))
             summary *= 0.001 + float(weights @ (np.abs(values) + values / 2)) / values.size
         self.log.append(summary)
         return Token(FIRST_TOKEN - (len(self.log) - 1))

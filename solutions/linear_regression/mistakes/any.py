@@ -17,7 +17,8 @@ fixed_answer = mistake(
 )
 placeholder = mistake(
     "placeholder",
-    "The function still returns its starting value, or zeros. Compute the result, and return it.",
+    "The function still returns its starting value, or zeros. Compute the result, and return it. "
+    "If you did, look for // where you meant /.",
     kind="placeholder",
 )
 outside_name = mistake(
@@ -54,7 +55,7 @@ changes_an_argument = mistake(
 )
 extra_values = mistake(
     "returns-too-much",
-    "The result is right, but you return more values beside it. Return only what the docstring lists.",
+    "You return more values than the one asked for. Return only what the docstring lists.",
     kind="slip",
 )
 
@@ -266,3 +267,8 @@ def computeCost(X, y, theta):
 @extra_values
 def normalEqn(X, y):
     return np.linalg.pinv(X) @ y, X.T @ X
+
+
+@extra_values
+def rms(predicted, actual):
+    return np.sqrt(np.mean((predicted - actual) ** 2)), predicted - actual

@@ -148,7 +148,7 @@ def featureNormalize(X):
 
 @mistake(
     "X_norm-alone",
-    "X_norm is right, but you return it alone. Return mu and sigma too: new examples must be "
+    "You return X_norm alone. Return mu and sigma too: new examples must be "
     "scaled with them.",
     kind="slip",
 )
@@ -175,6 +175,18 @@ def featureNormalize(X):
 def featureNormalize(X):
     zeros = 0 if SCALAR else np.zeros(X.shape[1])
     return right(X, DDOF)[0], zeros, zeros
+
+
+@mistake(
+    "statistics-after-scaling",
+    "You take mu and sigma from the scaled values, so they are always 0 and 1. Return those of "
+    "the original X.",
+    kind="slip",
+    each={"DDOF": [0, 1]},
+)
+def featureNormalize(X):
+    X_norm = right(X, DDOF)[0]
+    return X_norm, np.zeros(X.shape[1]), np.ones(X.shape[1])
 
 
 @mistake(

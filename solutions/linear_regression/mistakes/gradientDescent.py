@@ -182,6 +182,21 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
 
 @mistake(
+    "update-per-example",
+    "theta moves after each example. Batch descent adds up the terms of all the examples first, "
+    "and then moves once. Check the indentation of the update.",
+    each={"AVERAGED": [True, False]},
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    def sweep(t):
+        for i in range(len(y)):
+            t = t - alpha / (len(y) if AVERAGED else 1) * gradient(X[i : i + 1], y[i : i + 1], t)
+        return t
+
+    return descend(X, y, theta, num_iters, sweep)
+
+
+@mistake(
     "given-theta-ignored",
     "You start from a theta of your own. Start from the one that is passed in.",
     each={"START": [0.0, 1.0]},
@@ -258,7 +273,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
 
 @mistake(
-    "theta-alone", "theta is right, but you return it alone. Return the history of costs too.", kind="slip"
+    "theta-alone", "You return theta alone. Return the history of costs too.", kind="slip"
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha, num_iters)[0]

@@ -72,6 +72,13 @@ def normalEqn(X, y):
 
 
 @mistake(
+    "whole-lstsq-result", "lstsq returns four things, and theta is the first. Return only that.", kind="slip"
+)
+def normalEqn(X, y):
+    return np.linalg.lstsq(X, y, rcond=None)
+
+
+@mistake(
     "divided-by-m", "Your theta is m times too small. The 1/m of the cost cancels out of the normal equation."
 )
 def normalEqn(X, y):
