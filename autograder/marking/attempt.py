@@ -5,7 +5,7 @@ import re
 
 from autograder.marking.comparison import part_of, same
 from autograder.marking.key import Behaviour, Check, ExerciseKey, Expectation, Output, Part, Values
-from autograder.runner.messages import Problem, Returned, Setup
+from autograder.runner.messages import Problem, Setup
 from autograder.runner.session import Round
 
 MAIN = 0
@@ -24,7 +24,7 @@ class Attempt:
         self.answers = (self.stood_in and key.answers_with_stand_ins) or key.answers
         self.size = len(key.dimensions)
         self.documented_form = (self.size, *range(self.size))
-        given = [self._parts(reply) for reply in self.returned]
+        given = list(map(self._parts, self.calls))
         self.form = self._form(given)
         self.excused = {call for call in self.calls if self._is_excused(call)}
         self.outputs: list[Output] = [
@@ -111,7 +111,8 @@ class Attempt:
         problem, excuse = self.returned[call].problem, self.key.calls[call].excuse
         return bool(problem and excuse and re.search(excuse, problem.message))
 
-    def _parts(self, reply: Returned) -> list[Part] | None:
+    def _parts(self, call: int) -> list[Part] | None:
+        reply = self.returned[call]
         if reply.problem:
             return None
         parts = list(map(part_of, reply.parts))
@@ -120,6 +121,12 @@ class Attempt:
             only = parts[0]
             if isinstance(only, Values) and only.shape == (self.size,):
                 return [Values((), only.data[8 * i : 8 * i + 8]) for i in range(self.size)]
+        # The main value alone, as a short list of its rows, looks like several values.
+        main = (self.answers.right[0].outputs[call] or [])[MAIN]
+        if isinstance(main, Values) and main.shape[:1] == (len(parts),):
+            rows = [p.data for p in parts if isinstance(p, Values) and p.shape == main.shape[1:]]
+            if len(rows) == len(parts):
+                return [Values(main.shape, b"".join(rows))]
         return parts
 
     def _form(self, given: list[list[Part] | None]) -> tuple[int, ...]:

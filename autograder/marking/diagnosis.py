@@ -1,10 +1,12 @@
 """Naming known mistakes. A wrong diagnosis is worse than none, so doubt names nothing."""
 
+import math
 import re
 from dataclasses import dataclass
 
 from autograder.marking.attempt import MAIN, Attempt
-from autograder.marking.key import Behaviour, Mistake, Values
+from autograder.marking.comparison import flat
+from autograder.marking.key import Behaviour, Mistake, Part, Values
 
 Known = tuple[Mistake, Behaviour]
 
@@ -127,9 +129,13 @@ def _by_symptom(attempt: Attempt) -> list[Mistake]:
         return _only(raising)
     reading = [m for m in mistakes if m.reads and any(re.fullmatch(m.reads, v) for v in variables)]
     values = {attempt.part(call, MAIN) for call in attempt.calls}
-    is_constant = len(attempt.calls) > 2 and len(values) == 1 and isinstance(values.pop(), Values)
+    is_constant = len(attempt.calls) > 2 and len(values) == 1 and _could_be_typed_in(values.pop())
     constant = [m for m in mistakes if m.match == "constant" and is_constant]
     return _only(raising or reading or constant)
+
+
+def _could_be_typed_in(part: Part) -> bool:
+    return isinstance(part, Values) and bool(part.data) and all(map(math.isfinite, flat(part)))
 
 
 def _other_part(attempt: Attempt, slips: list[Known], part: int, calls: set[int]) -> list[Mistake]:

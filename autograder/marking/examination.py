@@ -45,13 +45,17 @@ class Judged(Attempt):
             and part.shape == self.expected(call, MAIN).shape
             for call in self.calls
         )
+        matches = {mistake.match for mistake in self.diagnosis.causes}
         return (
             0,
             bool(self.calls) and 0 not in self.wrong[MAIN],
-            self.diagnosis.is_complete and all(m.match != "symptom" for m in self.diagnosis.causes),
+            # Equal values are better evidence than a shape or an error.
+            self.diagnosis.is_complete and not matches & {"symptom", "shape"},
             sum(map(self.passes, self.key.checks)),
+            self.diagnosis.is_complete and "shape" in matches,
             shapes,
             sum(output is not None for output in self.outputs),
+            self.diagnosis.is_complete,
         )
 
     def _is_own(self, problem: Problem) -> bool:
