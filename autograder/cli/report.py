@@ -1,5 +1,7 @@
 """`autograder report`"""
 
+import atexit
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -22,7 +24,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_report_options(parser)
 
 
+def skip_garbage_collection() -> None:
+    """A report's libraries make many objects and little garbage, so the search only costs time."""
+    gc.disable()
+    # Python collects once more on its way out, but not what is frozen.
+    atexit.register(gc.freeze)
+
+
 def run(options: Namespace) -> int:
+    skip_garbage_collection()
     from autograder.report.commands import report
 
     return report(*chosen_work(options), options.out, options.id, options.name, options.lang)

@@ -12,6 +12,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
@@ -49,7 +50,7 @@ def draw_figures(lab: Lab, template: Path) -> dict[str, Result]:
             return {name: _figure(lab, style, *asked) for name, asked in lab.figures.items()}
 
 
-def _figure(lab: Lab, style: bytes, draw: Callable[..., None], arguments: Any) -> Result:
+def _figure(lab: Lab, style: bytes, draw: Callable[..., object], arguments: Any) -> Result:
     key = _fingerprint(lab.lang, style, draw, arguments)
     if key in _drawn:
         svg, functions = _drawn[key] = _drawn.pop(key)
@@ -84,10 +85,12 @@ def _fingerprint(*inputs: Any) -> bytes:
     return hashlib.sha256(description.getvalue()).digest()
 
 
-def _draw(lab: Lab, draw: Callable[..., None], arguments: tuple[Any, ...]) -> dict[str, str]:
+def _draw(lab: Lab, draw: Callable[..., object], arguments: tuple[Any, ...]) -> dict[str, str]:
     figure, svg = Figure(), io.StringIO()
     draw(figure, lab.tr, *arguments)
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    # savefig would draw the whole figure twice.
+    no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    FigureCanvasSVG(figure).print_svg(svg, metadata=no_metadata)  # type: ignore[no-untyped-call]
     first = f"'{matplotlib.rcParams['font.family'][0]}'"
     fallbacks = ", ".join(f"'{name}'" for name in ("Arial", *CHINESE_FONTS[:4]))
     return {"svg": re.sub(rf'{first}[^;"]*', f"{first}, {fallbacks}, sans-serif", svg.getvalue())}

@@ -103,7 +103,7 @@ class Lab:
         self.lang = lang
         self.status = {result.name: result.status for result in functions.scorecard.exercises}
         self.under_way = [Result(self)]
-        self.figures: dict[str, tuple[Callable[..., None], tuple[Any, ...]]] = {}
+        self.figures: dict[str, tuple[Callable[..., object], tuple[Any, ...]]] = {}
         self._functions = functions
         self._exercises = {exercise.name: exercise for exercise in assignment.settings.exercises}
         self._limit = assignment.settings.limits.report_cpu_seconds
@@ -161,7 +161,7 @@ class Lab:
             self.under_way.pop()
         return result
 
-    def figure(self, name: str, draw: Callable[..., None], /, *arguments: Any) -> None:
+    def figure(self, name: str, draw: Callable[..., object], /, *arguments: Any) -> None:
         """Have `draw(figure, tr, *arguments)` drawn, as an attempt, to figures/<name>.svg."""
         if not name.isidentifier() or name in self.figures:
             raise ValueError(f"a figure needs a new name of letters, digits and _, not {name!r}")
