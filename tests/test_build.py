@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from references import COURSE
 from support import ROOT
 
 PUBLIC, SECRET = "assignments/averages", "solutions/averages"
@@ -70,6 +71,17 @@ def test_a_filled_in_stub_is_never_overwritten(autograder, authored, file, old, 
     assert snapshot(authored) == before
 
 
+def test_the_answers_file_follows_the_questions_until_it_is_filled_in(autograder, authored):
+    settings, answers = authored / PUBLIC / "assignment.toml", authored / PUBLIC / "answers.md"
+    edit(settings, "[[conventions]]", '[[questions]]\nid = "why"\ntext = "Why?"\n[[conventions]]')
+    autograder("build", cwd=authored)
+    edit(settings, "Why?", "When?")
+    assert autograder("build", cwd=authored).returncode == 0
+    edit(answers, "## why\n\n> When?\n", "## why\n\n> When?\n\n> Always.\n")
+    assert autograder("build", cwd=authored).returncode == 2
+    assert "Always." in answers.read_text("utf-8")
+
+
 def test_an_untouched_stub_follows_its_reference(autograder, authored):
     autograder("build", cwd=authored)
     edit(authored / SECRET / "weightedMean.py", "Both have", "Each has")
@@ -99,8 +111,9 @@ def test_an_unsound_assignment_gets_no_key(autograder, authored, file, old, new,
     assert not list(authored.rglob("key.json"))
 
 
-def test_the_first_assignment_is_sound_and_current(autograder):
-    done = autograder("build", "--check")
+@pytest.mark.parametrize("name", COURSE.names)
+def test_each_shipped_assignment_is_sound_and_current(autograder, name):
+    done = autograder("build", "--check", "--assignment", name)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

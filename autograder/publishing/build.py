@@ -1,6 +1,7 @@
-"""Regenerating an assignment's stubs, notebook and keys, and proving it sound."""
+"""Regenerating an assignment's stubs, notebook, answers file and keys, and proving it sound."""
 
 import contextlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,15 @@ from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import Recording
 from autograder.publishing.soundness import faults_of
 from autograder.publishing.stubs import is_untouched, stub_of
+from autograder.report.answers import ANSWERS_FILE, blank_answers
 from autograder.runner.handin import read_handin
 from autograder.runner.launcher import Launcher
 from autograder.runner.messages import Numbers
 
 # Far below the checks' tolerance, and above the differences between machines.
 SAME_RECORDING_RTOL = 1e-7
+# Headings, each with one quoted question and nothing more, whatever the questions were.
+UNANSWERED = re.compile(r"(#.*\n+(>.*\n)+\n*)*")
 
 
 def build(assignment: Assignment, *, check: bool = False) -> list[str]:
@@ -29,6 +33,8 @@ def build(assignment: Assignment, *, check: bool = False) -> list[str]:
     stubs = {name: stub_of(text) for name, text in reference_sources(assignment).items()}
     generated = {assignment.folder / f"{name}.py": text for name, text in stubs.items()}
     generated[assignment.folder / f"{assignment.name}.ipynb"] = notebook_text(assignment)
+    if assignment.settings.questions:
+        generated[assignment.folder / ANSWERS_FILE] = blank_answers(assignment)
     stale = {path: text for path, text in generated.items() if _text(path) != text}
     for path in () if check else stale:
         if path.exists() and _holds_work(path, stubs):
@@ -61,6 +67,8 @@ def _text(path: Path) -> str | None:
 
 
 def _holds_work(path: Path, stubs: dict[str, str]) -> bool:
+    if path.name == ANSWERS_FILE:
+        return not UNANSWERED.fullmatch(_text(path) or "")
     source = read_handin(path).sources[0]
     if source.notebook:
         answers = [c for c in source.cells if any(f"def {name}(" in c for name in stubs)]
