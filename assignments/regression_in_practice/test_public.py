@@ -295,8 +295,8 @@ def test_evaluate_two_features(student):
 @points(1)
 def test_evaluate_one_feature(student):
     """The test RMS after 4 steps, with a single feature."""
-    call = student.evaluateModel(X[:, 1:], Y, NEW_FEATURES[:, :1], NEW_Y, 0.2, 4)
-    call.matches_key("test_rms")
+    x_test, y_test = np.array([[3.0], [12.0], [6.0]]), np.array([8.0, 20.0, 9.0])
+    student.evaluateModel(X[:, 1:], Y, x_test, y_test, 0.4, 4).matches_key("test_rms")
 
 
 @points(1)

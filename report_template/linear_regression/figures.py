@@ -221,7 +221,7 @@ def rate_curves(
 
 def price_labels(tr: Tr) -> tuple[str, str]:
     return (
-        tr("Test homes, in order of actual price", "测试样本（按实际房价排序）"),
+        tr("Test districts, in order of actual price", "测试样本（按实际房价排序）"),
         tr("Price ($1000)", "房价（千美元）"),
     )
 

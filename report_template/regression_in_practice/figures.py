@@ -57,7 +57,7 @@ def stochastic(figure: Figure, tr: Tr, single: Result, batch: Result) -> None:
 
 def scalings(figure: Figure, tr: Tr, *runs: Result) -> None:
     names = (
-        tr("Min–max", "最小—最大"),
+        tr("Min–max", "最小-最大"),
         tr("Mean normalisation", "均值归一化"),
         tr("Z-scores", "标准化"),
     )
@@ -106,13 +106,14 @@ def housing_cost(tr: Tr) -> str:
 
 def side_by_side(figure: Figure) -> tuple[Axes, Axes]:
     figure.set_size_inches(6.25, 2.8)
-    return figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
+    grid = figure.add_gridspec(1, 2, wspace=0.08)
+    return figure.add_subplot(grid[0]), figure.add_subplot(grid[1])
 
 
 def series(axes: Axes, values: Any, **style: Any) -> None:
     """Values against 1, 2, 3... Huge ones are cut, since matplotlib would overflow on them."""
     axes.plot(np.arange(1, len(values) + 1), np.clip(values, -1e9, 1e9), **style)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
 
 
 def both_errors(axes: Axes, tr: Tr, runs: list[Result], unit: float, **style: Any) -> None:

@@ -36,7 +36,7 @@ $ theta arrow.l theta - alpha (theta^top x^((i)) - y^((i))) x^((i)). $
 #tr[
   A feature can be scaled by its standard deviation $sigma$, or by its range, as in *min–max
   scaling* and *mean normalisation*:
-][特征可以按标准差 $sigma$ 缩放，也可以按极差缩放，后者包括*最小—最大缩放*和*均值归一化*：]
+][特征可以按标准差 $sigma$ 缩放，也可以按极差缩放，后者包括*最小-最大缩放*和*均值归一化*：]
 $ (x - mu) / sigma, wide (x - x_min) / (x_max - x_min), wide (x - mu) / (x_max - x_min). $
 #tr[
   With the features $x, x^2, dots, x^d$, a linear model fits a curve. Its quality is summed up by
@@ -141,7 +141,7 @@ $ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y 
 #tabulate(
   tr[The work that each scaling needs.][各种缩放所需的迭代次数],
   (tr[Scaling][缩放方法], $alpha$, steps, tr[Final $J$][最终的 $J$], tr[Diverged][是否发散]),
-  (tr[Min–max][最小—最大], tr[Mean normalisation][均值归一化], tr[Z-scores][标准化]).zip(r.runs.values()).map(
+  (tr[Min–max][最小-最大], tr[Mean normalisation][均值归一化], tr[Z-scores][标准化]).zip(r.runs.values()).map(
     ((name, run)) => (name, value(run, "rate", digits: 3), value(run, "steps", digits: 0), value(run, "J"), blew-up(run)),
   ),
   about: r.runs.values(),
@@ -162,7 +162,7 @@ $ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y 
   (tr[Features][特征], ..errors),
   (
     ..r.by_degree.enumerate(start: 1).map(((d, fit)) => (tr[Degree #d][#d 次多项式], ..error-cells(fit, 0))),
-    (tr[$x$ and $x^(1 slash 2)$][$x$ 与 $x^(1 slash 2)$], ..error-cells(r.square_root, 0)),
+    (tr[$x$ and its root][$x$ 及其平方根], ..error-cells(r.square_root, 0)),
   ),
   about: r.by_degree,
 )

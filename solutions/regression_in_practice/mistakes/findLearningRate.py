@@ -29,10 +29,11 @@ def search(X, y, theta, alpha, steps, grow=lambda rate: 3 * rate, bar=lambda pat
 @mistake(
     "returns-the-failed-rate",
     "You return the rate that failed. Keep the last one that worked, and return that.",
+    each={"EVEN_THE_FIRST": [True, False]},
 )
 def findLearningRate(X, y, theta, alpha, num_iters):
     rate, costs = search(X, y, theta, alpha, num_iters)
-    return 3 * rate or alpha, costs
+    return 3 * rate or EVEN_THE_FIRST * alpha, costs
 
 
 @mistake(
@@ -158,3 +159,14 @@ def findLearningRate(X, y, *rest):
 def findLearningRate(*arguments):
     rate, costs = search(*arguments)
     return rate if ALONE else (costs, rate)
+
+
+@mistake(
+    "changes-theta",
+    "You change the caller's theta. Both `theta -= ...` and `theta[j] = ...` write into it. Work on a copy.",
+    kind="slip",
+)
+def findLearningRate(X, y, theta, *rest):
+    result = search(X, y, theta, *rest)
+    theta[:] = 0
+    return result

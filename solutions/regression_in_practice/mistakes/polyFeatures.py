@@ -54,7 +54,7 @@ def polyFeatures(x, degree):
 
 @mistake("repeated-squaring", "You square the last column, which gives the powers 1, 2, 4, 8. Multiply it by x.")
 def polyFeatures(x, degree):
-    return powers(x, np.minimum(2 ** np.arange(degree), 32))
+    return powers(x, 2 ** np.arange(degree))
 
 
 @mistake("caret-for-power", "In Python, ^ is not a power. Write **.", raises="bitwise_xor|for \\^")
