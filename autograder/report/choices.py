@@ -33,7 +33,7 @@ def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise UserError(
             f'{CHOICES_FILE} is not valid: {error}. Write text in plain quotes (id = "007") '
-            "and lists with plain commas ([0.1, 0.3]), not “ ” or ，."
+            "and lists with plain commas ([0.1, 0.3]), not “ ” or ，. Retype any pasted spaces."
         ) from error
 
 

@@ -82,7 +82,7 @@ def surface(
     theta0, theta1, J = costs["theta0"], costs["theta1"], drawable(costs["J"])
     figure.set_size_inches(WIDE, 2.9)
     figure.set_layout_engine("none")
-    names = {
+    names: dict[str, Any] = {
         "xlabel": tr(f"θ₀ ({units[0]})", f"θ₀（{units[0]}）"),
         "ylabel": tr(f"θ₁ ({units[1]})", f"θ₁（{units[1]}）"),
     }
