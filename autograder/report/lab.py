@@ -140,7 +140,7 @@ class Lab:
         }
         if isinstance(main := values[exercise.main], Gap):
             return Result(self, functions={name}, gap=main)
-        return Result(self, values, {name})
+        return Result(self, values, {name, *self._wrong_helpers(name)})
 
     def attempt(self, step: Callable[..., Any], /, *arguments: Any) -> Result:
         """The dictionary that `step` returns, or the first gap that it reads."""
@@ -169,6 +169,12 @@ class Lab:
 
     def tr(self, english: str, chinese: str = "") -> str:
         return chinese if self.lang == "zh" and chinese else english
+
+    def _wrong_helpers(self, name: str) -> list[str]:
+        """A function passes its checks apart from a wrong helper, but its results here use that."""
+        attempt = self._functions.exams[name].attempt
+        helpers = self._exercises[name].helpers if attempt and attempt.stood_in else ()
+        return [helper for helper in helpers if self.status[helper] == "failed"]
 
     def _reason_not_to_call(self, name: str) -> Gap | None:
         status = self.status[name]
