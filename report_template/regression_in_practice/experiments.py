@@ -22,7 +22,7 @@ FIRST_RATE = 0.001
 # What the search finds for the housing z-scores, so that batch descent races at its best.
 BATCH_RATE = 0.243
 TARGET_COST = 11.5
-SHUFFLES = 20
+SHUFFLES = 10
 
 
 class Study(Table, frozen=True):
