@@ -53,6 +53,8 @@ def text_of(result):
         ("return np.zeros(3, 1)", "A shape is one argument"),
         ("return y(0)", "A value is used as a function"),
         ("return y[len(y)]", "Indices run from 0"),
+        ("[][0] = 1", "Use append"),
+        ("return np.max(X * theta - y)", "documented shapes it raises ValueError"),
         ("return input()", "Take input() out"),
     ],
 )
@@ -65,6 +67,11 @@ def test_bad_input_costs_one_exercise_and_is_explained(marker, tmp_path, body, w
     assert result.location.file == "computeCost.py"
     assert result.location.line == (4 if result.status == "error" else 3)
     assert not any(ours in render(card) for ours in ("autograder", "Traceback", "site-packages"))
+
+
+def test_a_constant_that_only_other_shapes_give_is_no_fixed_answer(mark):
+    result = mark(cost("return y.shape[1]"))
+    assert (result.score, result.mistakes) == (0, [])
 
 
 def test_an_extra_parameter_is_explained(mark):

@@ -130,6 +130,8 @@ def _by_symptom(attempt: Attempt) -> list[Mistake]:
     reading = [m for m in mistakes if m.reads and any(re.fullmatch(m.reads, v) for v in variables)]
     values = {attempt.part(call, MAIN) for call in attempt.calls}
     is_constant = len(attempt.calls) > 2 and len(values) == 1 and _could_be_typed_in(values.pop())
+    # A typed-in answer needs no other shapes, while other shapes can reduce any code to a constant.
+    is_constant = is_constant and not attempt.setup.forms
     constant = [m for m in mistakes if m.match == "constant" and is_constant]
     return _only(raising or reading or constant)
 

@@ -95,6 +95,8 @@ class Examination:
         self.attempt: Judged | None = None
         self.stopped_reading: Stopped | None = None
         self.errors: list[str] = []
+        # What the first call raised with the documented shapes, for each definition.
+        self.documented_errors: dict[Candidate, Problem | None] = {}
 
     @property
     def passed(self) -> bool:
@@ -192,6 +194,8 @@ class Examination:
         best = first or self._extended(self._begin(setup), self.call_count)
         if best.is_flawless or best.is_cut_short:
             return best
+        if not setup.forms:
+            self.documented_errors[setup.candidate] = best.returned[0].problem
         probes = []
         for probe in self._probes(setup):
             if not probe.is_flawless:

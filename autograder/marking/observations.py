@@ -40,6 +40,7 @@ ERRORS = {
         "A value is used as a function. Look for a missing *, round brackets for an index, or a "
         "variable that has a function's name, such as sum."
     ),
+    r"list assignment index": "A list does not grow by assignment. Use append to add an entry.",
     r"is out of bounds|index out of range": "Indices run from 0 to the length minus 1.",
     r"^EOFError": "Nobody types while the checks run. Take input() out of the function.",
 }

@@ -89,6 +89,8 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
         return
     if not diagnosis.is_complete:
         result.observations = list(observe(attempt, exam.exercise))
+        if attempt.setup.forms and not attempt.right_calls:
+            result.observations += _with_documented_shapes(exam, attempt)
         if cause := other_installation(attempt):
             result.notes.append(cause)
             result.for_instructor.append(cause)
@@ -107,6 +109,13 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
             f"Until {exam.exercise.main} is right on every input, this exercise earns at most "
             f"{marks.wrong_keeps_at_most:.0%}."
         )
+
+
+def _with_documented_shapes(exam: Examination, attempt: Judged) -> Iterator[str]:
+    """Wrong code may run under another convention by chance, and hide the error it really has."""
+    if error := exam.documented_errors.get(attempt.setup.candidate):
+        place = f" ({error.location})" if error.location else ""
+        yield f"With the documented shapes it raises {error.message.strip()[:300]}{place}."
 
 
 def _which_was_graded(exam: Examination, graded: Candidate) -> Iterator[str]:

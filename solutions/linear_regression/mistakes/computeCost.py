@@ -124,6 +124,17 @@ def computeCost(X, y, theta):
     return (X @ theta - y)[ROW] ** 2 / (2 * len(y))
 
 
+@mistake(
+    "elementwise-product",
+    "On arrays, X * theta multiplies entry by entry, and leaves a table. A prediction adds up "
+    "each row's products, which is what the matrix product does.",
+    each={"MEAN": [False, True]},
+)
+def computeCost(X, y, theta):
+    squares = (np.asarray(X) * np.ravel(theta) - np.reshape(np.asarray(y), (-1, 1))) ** 2
+    return squares.mean() / 2 if MEAN else squares.sum() / (2 * len(y))
+
+
 @mistake("y-added", "You add y to the prediction. An error is the prediction minus the true value.")
 def computeCost(X, y, theta):
     return np.sum((X @ theta + y) ** 2) / (2 * len(y))

@@ -123,6 +123,18 @@ def featureNormalize(X):
 
 
 @mistake(
+    "column-of-ones-added",
+    "You put a column of ones in front of the scaled features. That is the caller's job: X_norm "
+    "has the shape of X.",
+    kind="slip",
+    each={"DDOF": [0, 1]},
+)
+def featureNormalize(X):
+    X_norm, mu, sigma = right(X, DDOF)
+    return np.column_stack([np.ones(len(X)), X_norm]), mu, sigma
+
+
+@mistake(
     "changes-X",
     "You change the caller's X, so the original data is lost. `X_norm = X` makes no copy, and -= "
     "works in place. Build a new array.",
