@@ -201,7 +201,7 @@ class Split:
             predicted = X @ fit["theta"]
             if not np.isfinite(predicted).all():
                 return np.nan
-            return self.lab.call("rms", predicted, y, error=())["error"]
+            return self.lab.call("rms", predicted, y, RMS=())["RMS"]
 
         training, test = rms(self.X_train(), self.y_train), rms(self.X_test(), self.y_test)
         return {"training": training, "test": test}
