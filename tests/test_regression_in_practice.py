@@ -182,6 +182,16 @@ def test_a_mistake_loses_points_and_is_named(marker, tmp_path, style, old, new, 
     assert [each.id for each in result.mistakes] == [mistake]
 
 
+@pytest.mark.parametrize("y_test", ["y[order[m_train:]] * 2", "y[m_train:]"])
+def test_a_wrong_essential_value_is_no_slip(marker, tmp_path, y_test):
+    (tmp_path / "trainTestSplit.py").write_text(
+        "def trainTestSplit(X, y, order, m_train):\n"
+        f"    return X[order[:m_train]], y[order[:m_train]], X[order[m_train:]], {y_test}\n"
+    )
+    (result,) = marker.mark(tmp_path, "trainTestSplit").exercises
+    assert result.score <= result.max_score / 2
+
+
 def test_the_release_holds_nothing_of_the_first_assignment(autograder, tmp_path):
     done = autograder("release", "--assignment", NAME, "--out", tmp_path / "out")
     assert done.returncode == 0, done.stderr

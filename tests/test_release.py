@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import sys
 
 import pytest
 from releasing import (
@@ -213,3 +214,12 @@ def test_other_bad_requests_get_one_line(autograder, course, tmp_path):
     assert "invalid choice" in refused(autograder, "--out", tmp_path / "o", "--target", "canvas")
     shutil.rmtree(course / "solutions")
     assert "solutions" in refused(autograder, "--course", course, "--out", tmp_path / "o")
+
+
+def test_a_key_from_an_engine_with_another_stand_in_is_stale(tmp_path):
+    repo = released(tmp_path / "repo")
+    stand_in = repo / "autograder" / "runner" / "stand_in.py"
+    stand_in.write_text(stand_in.read_text("utf-8").replace("np.sin", "np.cos"), "utf-8")
+    done = run(sys.executable, "-m", "autograder", "check", cwd=repo, check=False)
+    assert done.returncode == 2
+    assert "stale, since the grader changed" in done.stderr

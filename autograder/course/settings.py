@@ -45,6 +45,12 @@ class Exercise(Table, frozen=True):
     returns: Annotated[tuple[str, ...], Meta(min_length=1, max_length=5)]
     aliases: tuple[Identifier, ...] = ()
     helpers: tuple[str, ...] = ()
+    # Returned values that are the exercise's mathematics as much as the first one is.
+    essential: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.essential) - set(self.returns):
+            raise ValueError(f"{min(unknown)} is essential, but {self.name} does not return it")
 
     @property
     def main(self) -> str:

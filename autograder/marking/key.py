@@ -8,10 +8,12 @@ import msgspec
 from msgspec import Struct, structs
 
 from autograder.course.errors import UserError
-from autograder.course.layout import Assignment
+from autograder.course.layout import ENGINE, Assignment
 from autograder.runner.messages import Numbers
 
 DEFAULT_RTOL = 1e-5
+# A key records the numbers that this file makes.
+STAND_IN = ENGINE / "runner" / "stand_in.py"
 
 
 class Values(Struct, frozen=True, array_like=True):
@@ -104,6 +106,7 @@ def source_digests(assignment: Assignment, datafiles: list[str], *, hidden: bool
         assignment.checks_file(hidden=hidden).name: [assignment.checks_file(hidden=hidden)],
         "the solutions": [*references, *sorted(assignment.solutions.glob("mistakes/*.py"))],
         **{f"data/{name}": [assignment.course.data / name] for name in datafiles},
+        **({"the grader": [STAND_IN]} if any(e.helpers for e in exercises) else {}),
         **({"seed.txt": [assignment.seed_file]} if hidden else {}),
     }
     shape = [(e.name, e.points, e.parameters, e.returns, e.helpers) for e in exercises]

@@ -98,6 +98,8 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
     result.status = "timeout" if exam.timed_out else "error" if raised else "failed"
     imprecise = not diagnosis.causes and attempt.is_nearly_right
     mathematics_right = not attempt.is_cut_short and (imprecise or diagnosis.is_slip)
+    spoilt = _wrong_essentials(exam, attempt) if mathematics_right else []
+    mathematics_right = mathematics_right and not spoilt
     floor = tidy(result.max_score * marks.slip_keeps_at_least)
     cap = tidy(result.max_score * marks.wrong_keeps_at_most)
     if mathematics_right and result.score < floor:
@@ -106,9 +108,23 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
     elif not mathematics_right and result.score > cap:
         result.score = cap
         result.notes.append(
-            f"Until {exam.exercise.main} is right on every input, this exercise earns at most "
-            f"{marks.wrong_keeps_at_most:.0%}."
+            f"Until {spoilt[0] if spoilt else exam.exercise.main} is right on every input, this "
+            f"exercise earns at most {marks.wrong_keeps_at_most:.0%}."
         )
+
+
+def _wrong_essentials(exam: Examination, attempt: Judged) -> list[str]:
+    """Those that are returned, and are wrong where the first value is right, through no slip."""
+    diagnosis = attempt.diagnosis
+    if diagnosis.is_complete and all(mistake.kind == "slip" for mistake in diagnosis.mistakes):
+        return []
+    return [
+        name
+        for part, name in enumerate(exam.exercise.returns)
+        if name in exam.exercise.essential
+        and attempt.form[1 + part] >= 0
+        and attempt.wrong[part] & attempt.right_calls
+    ]
 
 
 def _with_documented_shapes(exam: Examination, attempt: Judged) -> Iterator[str]:

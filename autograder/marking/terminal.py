@@ -10,7 +10,7 @@ WIDTH = 88
 # Each status's sign, its sign in ASCII, and its ANSI colour.
 SIGNS = {"passed": ("✔", "+", 32), "not_started": ("·", "-", 2), "missing": ("?", "?", 33)}
 FAILED = ("✘", "x", 31)
-WORDS = {"not_started": "not started", "missing": "not found", "timeout": "too slow"}
+WORDS = {"not_started": "not started", "missing": "not found", "timeout": "timed out"}
 # A student's text must not move the cursor, or start a line of its own in a log.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 

@@ -48,7 +48,7 @@ def trainTestSplit(X, y, order, m_train):
     return right(X, y, order, int(SHARE * len(y)))
 
 
-@mistake("y-not-reordered", "You reorder X but not y, so each example gets another's answer. Reorder both alike.", kind="slip")
+@mistake("y-not-reordered", "You reorder X but not y, so each example gets another's answer. Reorder both alike.")
 def trainTestSplit(X, y, order, m_train):
     return right(X[order], y, np.arange(len(y)), m_train)
 
@@ -62,7 +62,6 @@ def trainTestSplit(X, y, order, m_train):
     "sets-overlap",
     "Some training rows are in your test set too, which would flatter the model. The test rows "
     "are those in order after the first m_train.",
-    kind="slip",
     each={"TEST": ["one early", "from the start", "last m_train", "unordered"]},
 )
 def trainTestSplit(X, y, order, m_train):
