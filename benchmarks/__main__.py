@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import handins, peers
 from benchmarks.handins import Student, make_class, make_student, write_class, write_modules
-from benchmarks.measure import CORES, missed, peak_megabytes, run, seconds, show, start
+from benchmarks.measure import CORES, ROOT, missed, peak_megabytes, run, seconds, show, start
 
 RUNS = 3
 # Each of otter's students is a process of its own, so a sample gives its time a student.
@@ -155,6 +155,8 @@ def commands(scratch: Path, size: int, seed: int) -> None:
         goal = 4 if style is handins.VECTORISED else None
         timed(f"report, {name}", "report", work, "--out", work / "report", most=goal)
         timed(f"submit, {name}", "submit", work, "--id", "1", "--name", "s1", "--out", scratch)
+    second = ROOT / "solutions" / "regression_in_practice"
+    timed("report, second assignment", "report", second, "--out", scratch / "second", most=4)
     for target in ("repo", "nbgrader", "gradescope", "classroom50"):
         timed(f"release {target}", "release", "--target", target, "--out", scratch / target)
     timed("build --check", "build", "--check")

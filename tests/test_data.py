@@ -37,6 +37,8 @@ def point_urls_at(course, port):
 @pytest.fixture
 def originals(course, tmp_path):
     """Made-up originals (the stand-ins in reverse), listed in the scratch course and served."""
+    # Each assignment takes seconds to build, and one shows the point.
+    shutil.rmtree(course / "assignments" / "regression_in_practice")
     folder = tmp_path / "originals"
     folder.mkdir()
     manifest = course / "data" / "datasets.toml"

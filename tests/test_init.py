@@ -15,10 +15,21 @@ def test_a_new_course_differs_only_in_its_seeds_and_keys(autograder, tmp_path):
     changed = {name for name, content in copied.items() if content != (ROOT / name).read_bytes()}
     names = Course(ROOT).names
     secret = {f"solutions/{name}/{file}" for name in names for file in ("seed.txt", "key.json")}
-    # The last digits of a public key depend on the machine that recorded it.
-    assert secret <= changed <= secret | {f"assignments/{name}/key.json" for name in names}
+    assert changed == secret
     assert any(name.startswith("examples/handins/") for name in copied)
-    assert autograder("build", "--check", cwd=tmp_path).returncode == 0
+    for name in names:
+        work = tmp_path / "solutions" / name
+        done = autograder(
+            "grade",
+            work,
+            "--out",
+            f"out-{name}",
+            "--allow-unsandboxed",
+            "--assignment",
+            name,
+            cwd=tmp_path,
+        )
+        assert "mean score is 100 of 100" in done.stdout, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", [".", "thesis.tex"])

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
 from autograder.marking.comparison import same
-from autograder.marking.key import Key, Values
+from autograder.marking.key import Key, Values, read_key
 from autograder.publishing.catalogue import implementations, reference_sources
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import Recording
-from autograder.publishing.soundness import faults_of
+from autograder.publishing.soundness import faults_of, marking_faults
 from autograder.publishing.stubs import is_untouched, stub_of
 from autograder.report.answers import ANSWERS_FILE, blank_answers
 from autograder.runner.handin import read_handin
@@ -51,8 +52,8 @@ def build(assignment: Assignment, *, check: bool = False) -> list[str]:
         (hidden, assignment.key_file(hidden=True)),
     ):
         if not _is_recorded(key, path):
-            stale[path] = msgspec.json.encode(key).decode() + "\n"
-    faults = faults_of(assignment, public, hidden, versions, stubs)
+            stale[path] = _encoded(key)
+    faults = faults_of(assignment, public, hidden, versions)
     if check:
         return [f"{path} is not current. Run `autograder build`." for path in stale] + faults
     for path, text in stale.items():
@@ -60,6 +61,21 @@ def build(assignment: Assignment, *, check: bool = False) -> list[str]:
         if not (faults and path.suffix == ".json"):
             write_atomically(path, text)
     return faults
+
+
+def reseed(assignment: Assignment) -> list[str]:
+    """Draw new hidden inputs for a sound assignment. Returns the faults that they bring."""
+    public = read_key(assignment, hidden=False)
+    assignment.seed_file.write_bytes(f"{secrets.token_hex(16)}\n".encode())
+    versions = implementations(assignment)
+    with contextlib.closing(Launcher(guarded=False)) as launcher:
+        hidden = Recording(assignment, versions, launcher).key(hidden=True)
+    write_atomically(assignment.key_file(hidden=True), _encoded(hidden))
+    return list(marking_faults(assignment, public, hidden, versions))
+
+
+def _encoded(key: Key) -> str:
+    return msgspec.json.encode(key).decode() + "\n"
 
 
 def _text(path: Path) -> str | None:

@@ -1,16 +1,16 @@
 """Start an instructor's own course from the one that this package carries."""
 
-import secrets
 import shutil
 import tempfile
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Course, carried_course
-from autograder.publishing.build import build
+from autograder.publishing.build import reseed
 from autograder.publishing.contents import files_under, template
 
 FOLDERS = ["assignments", "solutions", "data", "report_template", "examples"]
+SEEDS_TRIED = 3
 
 
 def start_course(folder: Path) -> None:
@@ -29,11 +29,11 @@ def start_course(folder: Path) -> None:
             (course.root / name).parent.mkdir(parents=True, exist_ok=True)
             (course.root / name).write_bytes(content)
         for assignment in map(course.assignment, course.names):
-            assignment.seed_file.write_bytes(f"{secrets.token_hex(16)}\n".encode())
-            if faults := build(assignment):
+            # A few seeds draw inputs on which two mistakes look alike.
+            if all(faults := reseed(assignment) for _ in range(SEEDS_TRIED)):
                 raise UserError(
-                    f"{assignment.name} is not sound with the new seed, so nothing was written: "
-                    f"{faults[0]} Run `init` again for another seed."
+                    f"{assignment.name} is not sound with a new seed, so nothing was written: "
+                    f"{faults[0]}"
                 )
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(course.root, folder, ignore=ignore, dirs_exist_ok=True)

@@ -1,7 +1,9 @@
 """Recording a key: the reference and every known mistake answer the checks' calls."""
 
 import contextlib
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -60,13 +62,16 @@ class Recording:
         mistakes = [version.mistake for version in versions if version.mistake]
         calls = [call.arguments for call in script.calls]
         stand_ins = stand_in_names(self.assignment, list(exercise.helpers))
-        runs: dict[tuple[str, ...], list[tuple[Setup, Round]]] = {(): [], stand_ins: []}
-        for version in versions:
+
+        def answer(version: Implementation) -> list[tuple[Setup, Round]]:
             with self._session(version) as session:
-                for names, results in runs.items():
-                    results.append(self._run(session, version, calls, names))
+                ways = dict.fromkeys([(), stand_ins])
+                return [self._run(session, version, calls, names) for names in ways]
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = list(pool.map(answer, versions))
         tables = []
-        for results in runs.values():
+        for results in zip(*runs, strict=True):
             paired = list(zip(versions, results, strict=True))
             right = [
                 [self._right_parts(exercise, version, reply) for reply in result.returned]

@@ -8,31 +8,32 @@ from autograder.course.layout import Assignment
 from autograder.marking.key import Key, joined
 from autograder.marking.marker import Marker
 from autograder.marking.scorecard import ExerciseResult
-from autograder.publishing.catalogue import Implementation, handin_of
+from autograder.publishing.catalogue import Implementation, handin_of, reference_sources
+from autograder.publishing.stubs import stub_of
 
 
 def faults_of(
-    assignment: Assignment,
-    public: Key,
-    hidden: Key,
-    versions: list[Implementation],
-    stubs: dict[str, str],
+    assignment: Assignment, public: Key, hidden: Key, versions: list[Implementation]
 ) -> list[str]:
     faults = list(_point_faults(assignment, public, hidden))
-    for label, keys in (("public", joined(public, None)), ("all", joined(public, hidden))):
-        with Marker(assignment, keys=keys) as marker, ThreadPoolExecutor(os.cpu_count()) as pool:
-            cards = pool.map(lambda each: marker.mark(each.handin, each.exercise), versions)
-            faults += [
-                f"{version.origin}, on {label} checks: {fault}."
-                for version, card in zip(versions, cards, strict=True)
-                if (fault := _fault(assignment, version, card.exercises[0]))
-            ]
-            faults += [
-                f"The stub of {result.name} is {result.status}, with {result.score:g} points."
-                for result in marker.mark(handin_of(stubs)).exercises
-                if result.status != "not_started" or result.score
-            ]
+    for secret in (None, hidden):
+        faults += marking_faults(assignment, public, secret, versions)
     return list(dict.fromkeys(faults))
+
+
+def marking_faults(
+    assignment: Assignment, public: Key, hidden: Key | None, versions: list[Implementation]
+) -> Iterator[str]:
+    stubs = {name: stub_of(text) for name, text in reference_sources(assignment).items()}
+    keys, label = joined(public, hidden), "all" if hidden else "public"
+    with Marker(assignment, keys=keys) as marker, ThreadPoolExecutor(os.cpu_count()) as pool:
+        cards = pool.map(lambda each: marker.mark(each.handin, each.exercise), versions)
+        for version, card in zip(versions, cards, strict=True):
+            if fault := _fault(assignment, version, card.exercises[0]):
+                yield f"{version.origin}, on {label} checks: {fault}."
+        for result in marker.mark(handin_of(stubs)).exercises:
+            if result.status != "not_started" or result.score:
+                yield f"The stub of {result.name} is {result.status}, with {result.score:g} points."
 
 
 def _point_faults(assignment: Assignment, public: Key, hidden: Key) -> Iterator[str]:
