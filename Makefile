@@ -17,8 +17,10 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder benchmarks data docs
-	for folder in solutions/*/; do $(BIN)/mypy "$$folder" || exit 1; done
+	$(BIN)/mypy autograder benchmarks data docs report_template solutions/*.py
+	for folder in solutions/*/; do \
+		MYPYPATH="$$folder" $(BIN)/mypy "$$folder" || exit 1; \
+	done
 	$(BIN)/lint-imports
 	for folder in assignments/*/; do \
 		$(BIN)/autograder build --check --assignment "$$(basename "$$folder")" || exit 1; \
