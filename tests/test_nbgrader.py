@@ -4,9 +4,11 @@ import base64
 import csv
 import html
 import json
+import os
 import re
 import struct
 import sys
+import sysconfig
 
 import pytest
 from nbgrader.api import Gradebook
@@ -53,7 +55,9 @@ STUDENTS = {
 
 
 def nbgrader(*arguments, cwd, check=True):
-    return run(sys.executable, "-m", "nbgrader", *arguments, cwd=cwd, check=check)
+    # nbgrader needs its environment activated: it runs `alembic` by name.
+    path = {"PATH": f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"}
+    return run(sys.executable, "-m", "nbgrader", *arguments, cwd=cwd, env=path, check=check)
 
 
 @pytest.fixture(scope="module")
