@@ -197,12 +197,8 @@ class Script:
                     self.names[name] = value
 
     def _compile(self, node: ast.stmt, cell: int | None) -> types.CodeType:
-        if self.workspace.setup.old_numpy:
-            node = old_numpy.accepting_single_values(node)
         label = self.workspace.label(self.program, cell)
-        flags = __future__.annotations.compiler_flag
-        code: types.CodeType = compile(ast.Module([node], []), label, "exec", flags, True)
-        return code
+        return _compiled(node, label, self.workspace.setup.old_numpy)
 
     def _fetch_files(self, strings: set[str]) -> None:
         """Copy the hand-in's files that the code names into scratch, its working folder."""
@@ -213,6 +209,15 @@ class Script:
                     if original.stat().st_size < MAX_COPIED_BYTES and not duplicate.exists():
                         duplicate.parent.mkdir(parents=True, exist_ok=True)
                         shutil.copyfile(original, Path(duplicate))
+
+
+@functools.cache
+def _compiled(node: ast.stmt, label: str, for_old_numpy: bool) -> types.CodeType:
+    """Kept, since a function is loaded afresh for each convention and for the hidden calls."""
+    module = ast.Module([old_numpy.accepting_single_values(node) if for_old_numpy else node], [])
+    flags = __future__.annotations.compiler_flag
+    code: types.CodeType = compile(module, label, "exec", flags, True)
+    return code
 
 
 def _bare(node: ast.stmt) -> ast.stmt | None:
