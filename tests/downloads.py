@@ -1,6 +1,7 @@
 """Made-up downloads: archives of every kind, workbooks, and one class in each layout."""
 
 import io
+import json
 import struct
 import tarfile
 import zipfile
@@ -216,3 +217,12 @@ def download(layout):
             for n, (number, name, _) in enumerate(CLASS)
         )
     return files
+
+
+ONE = {"rms.py": b"one"}
+OTHER = {"rms.py": b"other"}
+
+
+def manifest(student_id, name, assignment="linear_regression"):
+    fields = {"format": 1, "assignment": assignment, "id": student_id, "name": name}
+    return {"autograder-submission.json": json.dumps(fields)}

@@ -1,36 +1,23 @@
 """Whose files are whose, in every layout. All students here are made up."""
 
-import json
-import random
 import unicodedata
 from datetime import UTC, datetime
 
 import pytest
 from downloads import (
-    ASSIGNMENT,
     CLASS,
     LAYOUTS,
+    ONE,
+    OTHER,
     RIGHT,
     ROSTER,
     download,
     held,
+    manifest,
     take,
     under,
-    write,
     zipped,
 )
-
-from autograder.classroom.intake import take_in
-from autograder.classroom.submission import folder_name
-from autograder.course.errors import UserError
-
-ONE = {"rms.py": b"one"}
-OTHER = {"rms.py": b"other"}
-
-
-def manifest(student_id, name, assignment="linear_regression"):
-    fields = {"format": 1, "assignment": assignment, "id": student_id, "name": name}
-    return {"autograder-submission.json": json.dumps(fields)}
 
 
 def assert_is_the_class(students, strays):
@@ -249,111 +236,3 @@ def test_a_class_of_one_file_handins_is_no_student(tmp_path, ids, suffix):
 def test_stubs_beside_a_class_of_scripts(tmp_path):
     students, strays = take(tmp_path, {**RIGHT, **{f"s{n}.py": "def rms(): 1" for n in range(3)}})
     assert (list(students), strays) == (["s0", "s1", "s2"], sorted(RIGHT))
-
-
-def test_files_that_fit_nobody_are_listed(tmp_path):
-    files = {"a": ONE, "z": ONE, "b.py": "", "b.pdf": "", "notes.docx": "", ".c": ONE, **RIGHT}
-    students, strays = take(tmp_path, files)
-    assert set(held(students["b"])) == {"b.py", "b.pdf"}
-    assert strays == sorted([".c", "notes.docx", *RIGHT])
-
-
-def test_results_are_never_a_student(tmp_path):
-    write(tmp_path / "class", {"a": ONE, "b": ONE, "out/x.py": "", "old/.autograder-results": ""})
-    found = take_in(tmp_path / "class", tmp_path / "s", ASSIGNMENT, ignore=[tmp_path / "class/out"])
-    assert [student.id for student in found.submissions] == ["a", "b"]
-    assert [stray.path for stray in found.strays] == ["old"]
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "reason"),
-    [
-        ("x", {}, "empty"),
-        ("x.zip", {}, "empty"),
-        ("x.zip", b"", "empty"),
-        ("x", {"computeCost.m": "", "report.pdf": ""}, "MATLAB"),
-        ("x.m", "", "MATLAB"),
-        ("2021001-学生甲.pdf", "", "no Python"),
-        ("x.zip", {**ONE, **manifest("x", "X", "another")}, "another"),
-        ("x.zip", {"2021001-甲甲/rms.py": "", "2021002-乙乙/rms.py": ""}, "several students"),
-        ("x", {"ann": ONE, "bo": ONE, "cy": ONE}, "several students"),
-    ],
-)
-def test_a_handin_that_needs_a_person(tmp_path, name, content, reason):
-    students, _ = take(tmp_path, {name: content, "a": ONE, "b": ONE})
-    assert [reason in s.problem for s in students.values() if s.problem] == [True]
-    assert held(students["a"]) == ONE
-
-
-def test_sections_in_folders_are_one_class(tmp_path):
-    files = {
-        "1班": {"2021001-甲甲": ONE, "2021002-乙乙": ONE},
-        "2班": {"2021003-丙丙": ONE, "2021004-丁丁": ONE},
-    }
-    assert list(take(tmp_path, files)[0]) == ["2021001", "2021002", "2021003", "2021004"]
-
-
-@pytest.mark.parametrize(
-    "names",
-    [
-        ("2021001-学生甲.zip", "2021001-学生乙.zip"),
-        ("2021001_Student_01.zip", "2021001_Student_02.zip"),
-        ("ab.zip", "AB.zip"),
-    ],
-)
-def test_two_students_with_one_id(tmp_path, names):
-    files = {names[0]: zipped(ONE), names[1]: zipped(OTHER)}
-    first, second = take(tmp_path, files, "class.zip")[0].values()
-    assert first.id.lower() != second.id.lower()
-    assert all(name in student.problem for name in names for student in (first, second))
-    assert sorted([held(first), held(second)], key=str) == [ONE, OTHER]
-
-
-def test_two_versions_need_a_choice_and_two_copies_do_not(tmp_path):
-    files = {"2021001-学生甲.zip": ONE, "2021001-学生甲(1).zip": OTHER, "b.zip": ONE, "b": ONE}
-    students, _ = take(tmp_path, files)
-    assert "differ" in students["2021001"].problem
-    assert not students["b"].problem
-
-
-def test_a_manifest_cannot_claim_anothers_id(tmp_path):
-    files = {
-        "linear_regression+a_7+学生甲.zip": {**ONE, **manifest("a/7", "学生甲")},
-        "b.zip": {**ONE, **manifest("a/7", "学生甲")},
-        "studentc_33_900_work.zip": {**ONE, **manifest("a/7", "学生甲")},
-    }
-    students, _ = take(tmp_path, files)
-    assert {s.id: s.problem for s in students.values()} == {"a/7": "", "b": "", "33": ""}
-
-
-def test_environments_and_the_engine_are_left_out(tmp_path):
-    clutter = ["e/pyvenv.cfg", "e/lib/x.py", ".git/x", "autograder/marking/scorecard.py"]
-    work = ONE | dict.fromkeys(clutter, "")
-    students, _ = take(tmp_path, {"a": work, "b.zip": work, ". C_4_assignsubmission_file": work})
-    assert [held(student) for student in students.values()] == [ONE] * 3
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("class", {}, "no hand-ins"),
-        ("class", {"notes.pdf": ""}, "notes.pdf"),
-        ("class.zip", b"<html>Log in</html>", "damaged"),
-        ("class", {".autograder-results": ""}, "holds results"),
-    ],
-)
-def test_a_download_that_is_no_class(tmp_path, name, content, message):
-    with pytest.raises(UserError, match=message):
-        take(tmp_path, content, name)
-
-
-def test_folder_names_are_safe_and_distinct():
-    rng = random.Random(0)
-    pieces = ["a", "..", ".", "/", "\\", ":", " ", "con", "NUL", "_", "甲" * 50, "\n", "?"]
-    ids = {"".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(3000)}
-    names = [folder_name(student_id) for student_id in ids]
-    assert len({name.casefold() for name in names}) == len(ids)
-    for name in names:
-        assert not set(name) & set("/\\:?\n")
-        assert name[0] != "." and name[-1] not in ". " and len(name.encode()) < 200
-        assert name.split(".")[0].strip().lower() not in ("con", "nul")

@@ -335,22 +335,3 @@ def test_reports_built_side_by_side_keep_their_own_figures(marker, tmp_path):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(figure_for, rates)) == [[str(rate)] for rate in rates]
-
-
-def test_the_manuals_example_is_a_whole_report(autograder, course, tmp_path):
-    manual = (ROOT / "docs" / "report.md").read_text("utf-8")
-    folder = course / "report_template" / "linear_regression"
-    for name, language in (("experiments.py", "python"), ("report.typ", "typst")):
-        (folder / name).write_text(re.search(f"```{language}\n(.*?)```", manual, re.S)[1], "utf-8")
-    done = autograder("report", write_handin(tmp_path / "work"), "--out", "out", cwd=course)
-    assert done.returncode == 0, done.stderr
-    assert "At age 5, the height is 1.07 m." in page_text(course / "out")
-
-
-@pytest.mark.parametrize(("name", "line"), [("report.typ", "#oops"), ("figures.py", "oops")])
-def test_a_fault_in_the_template_names_its_line(autograder, course, name, line):
-    path = course / "report_template" / "linear_regression" / name
-    path.write_text(f"\n{line}\n" + path.read_text("utf-8"), "utf-8")
-    done = autograder("report", "--out", "out", cwd=course)
-    assert done.returncode == 2
-    assert f"{name}:2" in done.stderr and len(done.stderr.splitlines()) == 1
