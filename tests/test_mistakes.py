@@ -53,3 +53,11 @@ def test_the_grade_fits_the_kind_of_mistake(graded, case):
         assert (share, result.status) == (0, "not_started")
     else:
         assert share < 1 / 3 if ids == "fixed-answer" else share <= 0.5
+
+
+@pytest.mark.parametrize("value", ["round(exact, 4)", "exact * 1.0001"])
+def test_imprecise_code_is_not_blamed_for_what_another_convention_does_to_it(value):
+    script = f"def rms(p, a):\n    exact = (((p - a) ** 2).mean()) ** 0.5\n    return {value}\n"
+    (result,) = mark_each([("rms", script)], hidden=True)
+    assert named(result) == []
+    assert 0.6 <= result.score / result.max_score < 1

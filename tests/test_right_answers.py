@@ -27,6 +27,17 @@ STUBS = {
 }
 MAGICS = ["%matplotlib inline\n!pip install tools\nimport utils", "?np.dot", "%%bash\necho 'a"]
 CHINESE = STYLES["matrix_row"]
+DATACLASS = """
+from dataclasses import dataclass
+
+@dataclass
+class Errors:
+    values: list
+
+def rms(predicted, actual):
+    errors = Errors([(p - a) ** 2 for p, a in zip(predicted, actual)])
+    return (sum(errors.values) / len(errors.values)) ** 0.5
+"""
 HANDINS = {name: {"ex1.py": source} for name, source in STYLES.items()} | {
     "from_import": modules("loops"),
     "star_import": modules("columns", "from computeCost import *"),
@@ -54,6 +65,7 @@ HANDINS = {name: {"ex1.py": source} for name, source in STYLES.items()} | {
     "notebook_after_stubs": {"a.ipynb": notebook(*STUBS.values(), *cells("matrix_column"))},
     "notebook_beside_stubs": {**STUBS, "Untitled3.ipynb": notebook(*cells("row_theta"))},
     "script_beside_stubs": {**STUBS, "mine/all.py": STYLES["flat_y_column_theta"]},
+    "dataclass": {"ex1.py": STYLES["loops"] + DATACLASS},
     "gbk": {"ex1.py": CHINESE.encode("gbk")},
     "utf16": {"ex1.py": CHINESE.encode("utf-16")},
     "bom_and_crlf": {"ex1.py": CHINESE.replace("\n", "\r\n").encode("utf-8-sig")},

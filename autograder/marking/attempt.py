@@ -63,12 +63,10 @@ class Attempt:
             if each.call in self.calls
         )
 
-    @property
-    def is_nearly_right(self) -> bool:
+    def is_nearly_right(self, call: int) -> bool:
         """True if the main value is off only as far as rounding or single precision puts it."""
-        return all(
-            same(self.part(call, MAIN), self.expected(call, MAIN), NEARLY_RIGHT)
-            for call in self.wrong[MAIN]
+        return call not in self.wrong[MAIN] or same(
+            self.part(call, MAIN), self.expected(call, MAIN), NEARLY_RIGHT
         )
 
     def passes(self, check: Check) -> bool:

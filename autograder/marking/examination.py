@@ -48,7 +48,8 @@ class Judged(Attempt):
         matches = {mistake.match for mistake in self.diagnosis.causes}
         return (
             0,
-            bool(self.calls) and 0 not in self.wrong[MAIN],
+            # Other shapes can make a mistake of their own out of code that is all but right.
+            bool(self.calls) and self.is_nearly_right(0) + (0 not in self.wrong[MAIN]),
             # Equal values are better evidence than a shape or an error.
             self.diagnosis.is_complete and not matches & {"symptom", "shape"},
             sum(map(self.passes, self.key.checks)),

@@ -96,7 +96,7 @@ def _judge(result: ExerciseResult, exam: Examination, attempt: Judged, marks: Ma
             result.for_instructor.append(cause)
     raised = attempt.is_cut_short or (first.failure is not None and first.failure.kind == "error")
     result.status = "timeout" if exam.timed_out else "error" if raised else "failed"
-    imprecise = not diagnosis.causes and attempt.is_nearly_right
+    imprecise = not diagnosis.causes and all(map(attempt.is_nearly_right, attempt.calls))
     mathematics_right = not attempt.is_cut_short and (imprecise or diagnosis.is_slip)
     spoilt = _wrong_essentials(exam, attempt) if mathematics_right else []
     mathematics_right = mathematics_right and not spoilt

@@ -8,6 +8,7 @@ import contextlib
 import copy
 import functools
 import shutil
+import sys
 import types
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -28,7 +29,9 @@ class Script:
 
     def __init__(self, program: Program, workspace: "Workspace") -> None:
         self.program, self.workspace = program, workspace
-        self.module = types.ModuleType(program.path.stem)
+        # dataclasses and pickle look a module up by its name, and this one can hide no library.
+        name = f"<{program.path.stem}>"
+        self.module = sys.modules[name] = types.ModuleType(name)
         self.names = vars(self.module)
         self.path = workspace.folder / program.path
         importer = functools.partial(workspace.import_for, program)
