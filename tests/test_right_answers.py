@@ -27,6 +27,20 @@ STUBS = {
 }
 MAGICS = ["%matplotlib inline\n!pip install tools\nimport utils", "?np.dot", "%%bash\necho 'a"]
 CHINESE = STYLES["matrix_row"]
+DRIVER_REUSES_NAMES = """
+import numpy as np
+
+seen = []
+
+def rms(predicted, actual):
+    seen.append(len(actual))
+    return (sum((predicted - actual) ** 2) / len(actual)) ** 0.5
+
+for trial in range(10**9):
+    rms(np.ones(2), np.ones(2))
+sum = 0
+"""
+PYLAB = "def rms(p, a):\n    display(p)\n    return sqrt(mean(square(p - a)))"
 DATACLASS = """
 from dataclasses import dataclass
 
@@ -65,6 +79,8 @@ HANDINS = {name: {"ex1.py": source} for name, source in STYLES.items()} | {
     "notebook_after_stubs": {"a.ipynb": notebook(*STUBS.values(), *cells("matrix_column"))},
     "notebook_beside_stubs": {**STUBS, "Untitled3.ipynb": notebook(*cells("row_theta"))},
     "script_beside_stubs": {**STUBS, "mine/all.py": STYLES["flat_y_column_theta"]},
+    "driver_reuses_names": {"ex1.py": STYLES["loops"] + DRIVER_REUSES_NAMES},
+    "pylab": {"a.ipynb": notebook(*cells("loops"), "%pylab inline", PYLAB)},
     "dataclass": {"ex1.py": STYLES["loops"] + DATACLASS},
     "gbk": {"ex1.py": CHINESE.encode("gbk")},
     "utf16": {"ex1.py": CHINESE.encode("utf-16")},
@@ -109,5 +125,5 @@ def test_old_numpy_is_flagged_for_the_instructor_only_where_it_was_used(results)
         name: " ".join(flag for each in result["exercises"] for flag in each["for_instructor"])
         for name, result in results.items()
     }
-    assert [name for name, text in flags.items() if text] == ["old_numpy"]
+    assert [name for name, text in flags.items() if text and name != "pylab"] == ["old_numpy"]
     assert all(part in flags["old_numpy"] for part in ("np.mat", "np.float", ".item()"))

@@ -16,7 +16,9 @@ from autograder.runner.messages import Candidate, Found, Problem, Setup
 from autograder.runner.parsing import fold
 from autograder.runner.session import Round, Session
 
-OLD_NUMPY_ERROR = re.compile("only 0-dimensional arrays|setting an array element with a sequence")
+OLD_NUMPY_ERROR = re.compile(
+    r"only 0-dimensional arrays|setting an array element with a sequence|np.sum\(generator"
+)
 WRITTEN, BROKEN, UNCALLABLE, STUB, UNRELATED = range(5)
 
 

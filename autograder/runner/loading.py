@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 MAX_COPIED_BYTES = 2 << 20
 IMPORTS = (ast.Import, ast.ImportFrom)
 
+# Jupyter gives a notebook `display` with no import.
+EXTRA_BUILTINS = {"display": lambda *values, **_: print(*values), **old_numpy.HELPERS}
+
 
 class Script:
     """A source as a module whose names come into being when they are asked for."""
@@ -36,7 +39,7 @@ class Script:
         self.path = workspace.folder / program.path
         importer = functools.partial(workspace.import_for, program)
         self.names.update(
-            __builtins__={**vars(builtins), "__import__": importer, **old_numpy.HELPERS},
+            __builtins__={**vars(builtins), "__import__": importer, **EXTRA_BUILTINS},
             __file__=str(self.path),
             __getattr__=self.attribute,
         )
@@ -123,6 +126,8 @@ class Script:
             providers = binders
         else:
             setters = {n for s in statements if name in s.usage.sets_later for n in s.usage.binds}
+            # A driver that calls the answer itself prepares nothing for it.
+            setters -= {self.answer[0]} if self.answer else set()
             providers = [
                 s
                 for s in statements
@@ -188,15 +193,17 @@ class Script:
 
     def _keeping_functions(self, action: Callable[[], object]) -> None:
         """The last callable binding wins, and nothing replaces a stand-in."""
-        before = {name: value for name, value in self.names.items() if callable(value)}
+        # A driver's `sum = 0` must not take the built-in from a function that calls it.
+        called = self.program.called_by_functions
+        visible = {name: vars(builtins).get(name) for name in called} | self.names
+        before = {name: value for name, value in visible.items() if callable(value)}
         try:
             action()
         finally:
             for name, value in before.items():
-                was_defined = isinstance(value, types.FunctionType)
-                if value is self.workspace.stand_in or (
-                    was_defined and not callable(self.names.get(name))
-                ):
+                needed = name in called or isinstance(value, types.FunctionType)
+                now = self.names.get(name, vars(builtins).get(name))
+                if value is self.workspace.stand_in or (needed and not callable(now)):
                     self.names[name] = value
 
     def _compile(self, node: ast.stmt, cell: int | None) -> types.CodeType:
@@ -217,7 +224,7 @@ class Script:
 @functools.cache
 def _compiled(node: ast.stmt, label: str, for_old_numpy: bool) -> types.CodeType:
     """Kept, since a function is loaded afresh for each convention and for the hidden calls."""
-    module = ast.Module([old_numpy.accepting_single_values(node) if for_old_numpy else node], [])
+    module = ast.Module([old_numpy.as_before(node) if for_old_numpy else node], [])
     flags = __future__.annotations.compiler_flag
     code: types.CodeType = compile(module, label, "exec", flags, True)
     return code

@@ -17,6 +17,7 @@ class Usage:
     calls: set[str] = field(default_factory=set)
     # What the functions that it defines bind or change once they are called.
     sets_later: set[str] = field(default_factory=set)
+    calls_later: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
 
 
@@ -43,6 +44,7 @@ def _scan(nodes: list[ast.AST], usage: Usage, declared_global: set[str]) -> None
             usage.reads |= inner.reads if is_class else inner.reads - inner.binds
             usage.binds |= {node.name} if isinstance(node, ast.ClassDef) else set()
             usage.calls |= inner.calls
+            usage.calls_later |= inner.calls_later
         else:
             _note(node, usage, declared_global)
             nodes += _children(node)
@@ -56,6 +58,7 @@ def _scan_function(node: Function, usage: Usage) -> list[ast.AST]:
     local = (inner.binds | parameters) - declared_global
     usage.reads |= (inner.reads | declared_global) - local
     usage.sets_later |= (inner.changes | inner.sets_later | declared_global) - local
+    usage.calls_later |= (inner.calls | inner.calls_later) - local
     usage.strings |= inner.strings
     now: list[ast.AST] = [*signature.defaults, *filter(None, signature.kw_defaults)]
     if not isinstance(node, ast.Lambda):

@@ -27,6 +27,7 @@ REMOVED: dict[str, Any] = {
 }
 TAKE_ONE_NUMBER = {"float", "int", "round", *dir(math)}
 ARRAY_AS_NUMBER = "an array of one number used as a number (write .item())"
+SUM_OF_GENERATOR = "np.sum of a generator (give it a list)"
 
 # What the student's code has relied on, in words for a note.
 used: set[str] = set()
@@ -58,12 +59,23 @@ def _single(value: Any) -> Any:
     return value
 
 
-HELPERS = {"__single__": _single}
+def _summed(function: Any, values: Any) -> Any:
+    if function is not np.sum:
+        return function(values)
+    used.add(SUM_OF_GENERATOR)
+    return sum(values)
+
+
+HELPERS = {"__single__": _single, "__summed__": _summed}
 
 
 class _Unwrap(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
         match super().generic_visit(node):
+            case ast.Call(
+                ast.Name("sum") | ast.Attribute(_, "sum"), [ast.GeneratorExp()], []
+            ) as call:
+                call.func, call.args = ast.Name("__summed__", ast.Load()), [call.func, *call.args]
             case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("math" | "np"), name)) as call:
                 is_numpy = isinstance(call.func, ast.Attribute) and "np." in ast.unparse(call.func)
                 if name in ({"float", "int"} if is_numpy else TAKE_ONE_NUMBER):
@@ -83,7 +95,7 @@ def _wrapped(value: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name("__single__", ast.Load()), [value], []), value)
 
 
-def accepting_single_values(node: ast.stmt) -> ast.stmt:
-    """The statement with an array of one number accepted wherever a number is needed."""
+def as_before(node: ast.stmt) -> ast.stmt:
+    """The statement with an array of one number taken as a number, and np.sum of a generator."""
     changed: ast.stmt = _Unwrap().visit(copy.deepcopy(node))
     return ast.fix_missing_locations(changed)

@@ -14,7 +14,7 @@ from autograder.runner.names import Usage, usage_of
 MAX_REPAIRS = 100
 MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w.]+\?+\s*$|\w+\s*=\s*[%!]|(?:pip|conda|cd|ls) )")
 OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|sh|script|cmd|html|javascript|js|latex|markdown|sql)\b")
-RUN_MAGIC = re.compile(r"%run\s+(?:-\w\s+)*['\"]?(?:\S*/)?(\w+)")
+IMPORT_MAGIC = re.compile(r"%(?:run\s+(?:-\w\s+)*['\"]?(?:\S*/)?|(?=pylab\b))(\w+)")
 BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 DEFINED_NAME = re.compile(r"^\s*def\s+(\w+)", re.MULTILINE)
 
@@ -78,6 +78,10 @@ class Program:
                 statements += [Statement(node, cell) for node in _flatten(self._parse(text, cell))]
         return statements
 
+    @cached_property
+    def called_by_functions(self) -> set[str]:
+        return {name for statement in self.statements for name in statement.usage.calls_later}
+
     def _parse(self, text: str, cell: int | None) -> list[ast.stmt]:
         lines = (textwrap.dedent(text) if cell else text).split("\n")
         for _ in range(MAX_REPAIRS):
@@ -93,8 +97,8 @@ class Program:
                     break
                 at = max(min(error.lineno, len(lines)), 1) - 1
                 if magic := MAGIC.match(lines[at]):
-                    run = RUN_MAGIC.match(lines[at])
-                    lines[at] = f"from {run[1]} import *" if run else f"{magic[1]}pass"
+                    module = IMPORT_MAGIC.match(lines[at])
+                    lines[at] = f"from {module[1]} import *" if module else f"{magic[1]}pass"
                 else:
                     self._set_aside(lines, at, cell, f"{type(error).__name__}: {error.msg}")
             except (ValueError, RecursionError, MemoryError) as error:
