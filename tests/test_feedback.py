@@ -119,6 +119,9 @@ def test_the_first_step_that_differs_is_shown(mark):
         ("import absent_tensors as t\n" + cost("return t.sum(y)"), "needs absent_tensors"),
         (cost("import absent_tensors"), "needs absent_tensors"),
         (cost("return np.mean(y, squared=False)"), "another version of a library"),
+        ("from numpy import gone\n" + cost("return gone(y)"), "another version of a library"),
+        ("from numpy.gone import f\n" + cost("return f(y)"), "another version of a library"),
+        (cost("y.itemset(0, 1)"), "another version of a library"),
     ],
 )
 def test_code_that_may_run_elsewhere_is_flagged_for_the_instructor(mark, source, words):

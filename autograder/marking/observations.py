@@ -44,6 +44,10 @@ ERRORS = {
     r"is out of bounds|index out of range": "Indices run from 0 to the length minus 1.",
     r"^EOFError": "Nobody types while the checks run. Take input() out of the function.",
 }
+OTHER_VERSION = re.compile(
+    r"TypeError: (\w+\(\) )?got an unexpected keyword|ImportError: cannot|ModuleNotFoundError"
+    r"|AttributeError: .*(was removed|no attribute '(itemset|ptp|as_matrix|ix)')"
+)
 
 
 def observe(attempt: Attempt, exercise: Exercise) -> Iterator[str]:
@@ -79,10 +83,10 @@ def other_installation(attempt: Attempt) -> str | None:
     error = _first_public_error(attempt)
     skipped = [each.message for each in attempt.result.loaded.skipped if "NameError" in error]
     for message in (error, *skipped):
-        if absent := re.match(r"ModuleNotFoundError: No module named '(\w{1,100})", message):
+        if absent := re.match(r"ModuleNotFoundError: No module named '(\w{1,100})'", message):
             return f"It needs {absent[1]}, which is neither installed here nor in the hand-in."
-    if re.match(r"TypeError: (\w+\(\) )?got an unexpected keyword|ImportError: cannot", error):
-        return f"It may be written for another version of a library: {error[:200]}."
+        if OTHER_VERSION.match(message):
+            return f"It may be written for another version of a library: {message[:200]}."
     return None
 
 

@@ -4,6 +4,7 @@ import ast
 import copy
 import math
 import sys
+import types
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ def _single(value: Any) -> Any:
 
 
 def _summed(function: Any, values: Any) -> Any:
-    if function is not np.sum:
+    if function is not np.sum or not isinstance(values, types.GeneratorType):
         return function(values)
     used.add(SUM_OF_GENERATOR)
     return sum(values)
@@ -73,7 +74,7 @@ class _Unwrap(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
         match super().generic_visit(node):
             case ast.Call(
-                ast.Name("sum") | ast.Attribute(_, "sum"), [ast.GeneratorExp()], []
+                ast.Name("sum") | ast.Attribute(_, "sum"), [ast.GeneratorExp() | ast.Name()], []
             ) as call:
                 call.func, call.args = ast.Name("__summed__", ast.Load()), [call.func, *call.args]
             case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("math" | "np"), name)) as call:
