@@ -119,14 +119,18 @@ def test_canvas(tmp_path, graded):
         table([["Grades"], [], *CANVAS, [], [""] * 7], delimiter=";").encode("gb18030"),
         table(CANVAS, delimiter="\t").encode("utf-16"),
         workbook(CANVAS),
-        table(CANVAS).replace("(12)", "（12）").replace("10.00", "1.00E+01").encode(),
     ],
-    ids=["semicolons", "utf-16", "xlsx", "retyped"],
+    ids=["semicolons", "utf-16", "xlsx"],
 )
 def test_a_sheet_as_people_save_it(tmp_path, graded, sheet):
     _, rows = export("canvas", graded("canvas", tmp_path), sheet)
-    assert rows[3:] == with_grades(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})[3:]
-    assert len(rows) == len(CANVAS)
+    assert rows == with_grades(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
+
+
+def test_a_retyped_title_and_maximum(tmp_path, graded):
+    sheet = with_grades(CANVAS, 5, {0: "Linear regression （12）", 2: "1.00E+01"})
+    _, rows = export("canvas", graded("canvas", tmp_path), table(sheet).encode())
+    assert rows == with_grades(sheet, 5, {3: "10", 4: "8.5", 5: "2"})
 
 
 def test_another_column_and_an_excused_student(tmp_path, graded):

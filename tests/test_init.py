@@ -17,6 +17,7 @@ def test_a_new_course_differs_only_in_its_seeds_and_keys(autograder, tmp_path):
     secret = {f"solutions/{name}/{file}" for name in names for file in ("seed.txt", "key.json")}
     assert changed == secret
     assert any(name.startswith("examples/handins/") for name in copied)
+    assert autograder("build", "--check", cwd=tmp_path).returncode == 0
     for name in names:
         work = tmp_path / "solutions" / name
         done = autograder(

@@ -125,5 +125,6 @@ def test_old_numpy_is_flagged_for_the_instructor_only_where_it_was_used(results)
         name: " ".join(flag for each in result["exercises"] for flag in each["for_instructor"])
         for name, result in results.items()
     }
-    assert [name for name, text in flags.items() if text and name != "pylab"] == ["old_numpy"]
+    assert sorted(name for name, text in flags.items() if text) == ["old_numpy", "pylab"]
+    assert "np.sum of a generator" in flags["pylab"]
     assert all(part in flags["old_numpy"] for part in ("np.mat", "np.float", ".item()"))
