@@ -1,13 +1,23 @@
 import shutil
 
 import pytest
+from styles import ASSIGNMENT
 from support import ROOT, run_autograder
+
+from autograder.marking.marker import Marker
 
 
 @pytest.fixture(scope="session")
 def autograder():
     """Runs the command as a user does."""
     return run_autograder
+
+
+@pytest.fixture(scope="module")
+def grader():
+    """Marks the first assignment with its hidden checks, in this process."""
+    with Marker(ASSIGNMENT, hidden=True) as marker:
+        yield marker
 
 
 @pytest.fixture

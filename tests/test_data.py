@@ -12,6 +12,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
+from releasing import files_in
 from support import ROOT
 
 from autograder.course.datasets import Datasets
@@ -25,7 +26,7 @@ DIRECT = {"no_proxy": "127.0.0.1", "NO_PROXY": "127.0.0.1"}
 
 
 def snapshot(folder):
-    return installer.files_of(Course(folder))
+    return {name: data for name, data in files_in(folder).items() if "__pycache__" not in name}
 
 
 def point_urls_at(course, port):

@@ -1,25 +1,18 @@
 """What a student is told, and earns, where no known mistake fits."""
 
 import pytest
-from styles import ASSIGNMENT, edited, write_files
+from styles import edited, write_files
 from support import write_handin
 
-from autograder.marking.marker import Marker
 from autograder.marking.terminal import details, render
 
 COST = "np.mean((X @ theta - y) ** 2) / 2"
 
 
-@pytest.fixture(scope="module")
-def marker():
-    with Marker(ASSIGNMENT, hidden=True) as marker:
-        yield marker
-
-
 @pytest.fixture
-def mark(marker, tmp_path):
+def mark(grader, tmp_path):
     def mark(source, exercise="computeCost"):
-        return marker.mark(write_files(tmp_path, {"work.py": source}), exercise).exercises[0]
+        return grader.mark(write_files(tmp_path, {"work.py": source}), exercise).exercises[0]
 
     return mark
 
@@ -58,8 +51,8 @@ def text_of(result):
         ("return input()", "Take input() out"),
     ],
 )
-def test_bad_input_costs_one_exercise_and_is_explained(marker, tmp_path, body, words):
-    card = marker.mark(write_handin(tmp_path, computeCost=cost(body)))
+def test_bad_input_costs_one_exercise_and_is_explained(grader, tmp_path, body, words):
+    card = grader.mark(write_handin(tmp_path, computeCost=cost(body)))
     result = card.exercises[0]
     assert [each.score for each in card.exercises] == [0, 30, 20, 15, 15]
     assert result.mistakes == []
@@ -150,7 +143,7 @@ def test_zeros_and_arguments_given_back_earn_nothing(mark, exercise, value):
     assert mark(f"import numpy as np\ndef {exercise}(*given): return {value}", exercise).score == 0
 
 
-def test_looking_up_the_handouts_numbers_earns_under_a_third(marker, tmp_path):
+def test_looking_up_the_handouts_numbers_earns_under_a_third(grader, tmp_path):
     source = """
 import numpy as np
 def computeCost(X, y, theta): return 54.242455 if theta.any() else 32.072734
@@ -160,6 +153,6 @@ def featureNormalize(X): return X * 0, [2000.68, 3.17], [786.2, 0.7528]
 def normalEqn(X, y): return [89597.9095, 139.210674, -8738.01911]
 def rms(predicted, actual): return 5.0
 """
-    card = marker.mark(write_files(tmp_path, {"work.py": source}))
+    card = grader.mark(write_files(tmp_path, {"work.py": source}))
     assert card.score > 0, "the numbers must be those that the checks expect"
     assert all(each.score < each.max_score / 3 for each in card.exercises)

@@ -1,9 +1,7 @@
 """Which definition is graded, and what loading it may and may not need."""
 
 import pytest
-from styles import ASSIGNMENT, STYLES, notebook, write_files
-
-from autograder.marking.marker import Marker
+from styles import STYLES, notebook, write_files
 
 
 def right(name="rms", parameters="a, b"):
@@ -51,15 +49,9 @@ WINNERS = {
 }
 
 
-@pytest.fixture(scope="module")
-def marker():
-    with Marker(ASSIGNMENT, hidden=True) as marker:
-        yield marker
-
-
 @pytest.fixture
-def mark(marker, tmp_path):
-    return lambda files: marker.mark(write_files(tmp_path, files), "rms").exercises[0]
+def mark(grader, tmp_path):
+    return lambda files: grader.mark(write_files(tmp_path, files), "rms").exercises[0]
 
 
 @pytest.mark.parametrize("rule", WINNERS)
@@ -103,7 +95,7 @@ def test_work_that_cannot_be_graded_says_why(mark, files, status, words):
     assert words in result.first_failed.failure.message
 
 
-def test_a_later_namesake_with_other_parameters_spoils_no_caller(marker, tmp_path):
+def test_a_later_namesake_with_other_parameters_spoils_no_caller(grader, tmp_path):
     later = "def computeCost(X, y, theta, penalty):\n    return penalty\n"
     work = write_files(tmp_path, {"a.ipynb": notebook(STYLES["columns"], later)})
-    assert marker.mark(work).score == 100
+    assert grader.mark(work).score == 100

@@ -173,11 +173,12 @@ class Examination:
         while not best.is_flawless:
             running = best.result.stopped is None
             if running and order:
-                reordered = self._best(structs.replace(setup, order=order), helpers)
+                # Code that is right on some call already takes the documented order.
+                if not best.right_calls:
+                    reordered = self._best(structs.replace(setup, order=order), helpers)
+                    if reordered.rank > best.rank:
+                        return reordered
                 order = ()
-                if reordered.rank > best.rank and not best.right_calls:
-                    return reordered
-                continue
             if running and not setup.old_numpy and any(map(OLD_NUMPY_ERROR.search, self.errors)):
                 setup = trial = structs.replace(setup, old_numpy=True)
             elif helpers.names and not setup.stand_ins:

@@ -13,11 +13,11 @@ from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
 from autograder.marking.comparison import same
 from autograder.marking.key import Key, Values, read_key
-from autograder.publishing.catalogue import implementations, reference_sources
+from autograder.publishing.catalogue import implementations, stub_sources
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import Recording
 from autograder.publishing.soundness import faults_of, marking_faults
-from autograder.publishing.stubs import is_untouched, stub_of
+from autograder.publishing.stubs import is_untouched
 from autograder.report.answers import ANSWERS_FILE, blank_answers
 from autograder.runner.handin import read_handin
 from autograder.runner.launcher import Launcher
@@ -31,7 +31,7 @@ UNANSWERED = re.compile(r"(#.*\n+(>.*\n)+\n*)*")
 
 def build(assignment: Assignment, *, check: bool = False) -> list[str]:
     """Returns the faults found. With `check`, writes nothing and counts a stale file as one."""
-    stubs = {name: stub_of(text) for name, text in reference_sources(assignment).items()}
+    stubs = stub_sources(assignment)
     generated = {assignment.folder / f"{name}.py": text for name, text in stubs.items()}
     generated[assignment.folder / f"{assignment.name}.ipynb"] = notebook_text(assignment)
     if assignment.settings.questions:

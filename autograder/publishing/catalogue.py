@@ -13,6 +13,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment
 from autograder.marking.key import Mistake
+from autograder.publishing.stubs import stub_of
 from autograder.runner.handin import HandIn, Source
 
 F = TypeVar("F")
@@ -60,6 +61,10 @@ def reference_sources(assignment: Assignment) -> dict[str, str]:
             raise UserError(f"{path} does not exist. Write the reference solution there.")
         sources[exercise.name] = decode(path.read_bytes()).replace("\r\n", "\n")
     return sources
+
+
+def stub_sources(assignment: Assignment) -> dict[str, str]:
+    return {name: stub_of(text) for name, text in reference_sources(assignment).items()}
 
 
 def handin_of(modules: dict[str, str]) -> HandIn:

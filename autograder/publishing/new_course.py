@@ -29,8 +29,11 @@ def start_course(folder: Path) -> None:
             (course.root / name).parent.mkdir(parents=True, exist_ok=True)
             (course.root / name).write_bytes(content)
         for assignment in map(course.assignment, course.names):
-            # A few seeds draw inputs on which two mistakes look alike.
-            if all(faults := reseed(assignment) for _ in range(SEEDS_TRIED)):
+            # A seed may draw inputs on which two mistakes look alike.
+            for _ in range(SEEDS_TRIED):
+                if not (faults := reseed(assignment)):
+                    break
+            else:
                 raise UserError(
                     f"{assignment.name} is not sound with a new seed, so nothing was written: "
                     f"{faults[0]}"

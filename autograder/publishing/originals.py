@@ -11,6 +11,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import write_atomically
 from autograder.course.layout import Course
 from autograder.publishing.build import build
+from autograder.publishing.contents import Files, files_under
 
 SILENCE_SECONDS = 30
 
@@ -78,11 +79,11 @@ def download(file: DataFile, folder: Path) -> bytes:
     return Path(saved).read_bytes()
 
 
-def rehearse(course: Course, copy: Course, originals: dict[str, bytes]) -> dict[Path, bytes]:
+def rehearse(course: Course, copy: Course, originals: Files) -> Files:
     """Install and build in a copy. Returns the files that this changed, by relative path."""
     for folder in (course.assignments, course.solutions, course.data):
         shutil.copytree(folder, copy.root / folder.name)
-    before = files_of(copy)
+    before = files_under(copy.root, ".")
     for name, content in originals.items():
         path = copy.data / name
         # The file may be one that the instructor edited, so it is kept.
@@ -98,18 +99,11 @@ def rehearse(course: Course, copy: Course, originals: dict[str, bytes]) -> dict[
         if faults:
             fault = faults[0].replace(str(copy.root), str(course.root))
             raise UserError(f"Nothing was changed, because {name} does not build: {fault}")
-    return {path: new for path, new in files_of(copy).items() if new != before.get(path)}
+    after = files_under(copy.root, ".")
+    return {name: content for name, content in after.items() if content != before.get(name)}
 
 
-def files_of(course: Course) -> dict[Path, bytes]:
-    return {
-        path.relative_to(course.root): path.read_bytes()
-        for path in course.root.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts
-    }
-
-
-def apply(course: Course, changes: dict[Path, bytes]) -> None:
+def apply(course: Course, changes: Files) -> None:
     """Write every change. If one cannot be written, take back those that were."""
     written: dict[Path, bytes | None] = {}
     try:

@@ -62,10 +62,10 @@ class Recording:
         mistakes = [version.mistake for version in versions if version.mistake]
         calls = [call.arguments for call in script.calls]
         stand_ins = stand_in_names(self.assignment, list(exercise.helpers))
+        ways = [(), stand_ins] if stand_ins else [()]
 
         def answer(version: Implementation) -> list[tuple[Setup, Round]]:
             with self._session(version) as session:
-                ways = dict.fromkeys([(), stand_ins])
                 return [self._run(session, version, calls, names) for names in ways]
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:

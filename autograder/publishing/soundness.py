@@ -8,8 +8,7 @@ from autograder.course.layout import Assignment
 from autograder.marking.key import Key, joined
 from autograder.marking.marker import Marker
 from autograder.marking.scorecard import ExerciseResult
-from autograder.publishing.catalogue import Implementation, handin_of, reference_sources
-from autograder.publishing.stubs import stub_of
+from autograder.publishing.catalogue import Implementation, handin_of, stub_sources
 
 
 def faults_of(
@@ -24,14 +23,13 @@ def faults_of(
 def marking_faults(
     assignment: Assignment, public: Key, hidden: Key | None, versions: list[Implementation]
 ) -> Iterator[str]:
-    stubs = {name: stub_of(text) for name, text in reference_sources(assignment).items()}
     keys, label = joined(public, hidden), "all" if hidden else "public"
     with Marker(assignment, keys=keys) as marker, ThreadPoolExecutor(os.cpu_count()) as pool:
         cards = pool.map(lambda each: marker.mark(each.handin, each.exercise), versions)
         for version, card in zip(versions, cards, strict=True):
             if fault := _fault(assignment, version, card.exercises[0]):
                 yield f"{version.origin}, on {label} checks: {fault}."
-        for result in marker.mark(handin_of(stubs)).exercises:
+        for result in marker.mark(handin_of(stub_sources(assignment))).exercises:
             if result.status != "not_started" or result.score:
                 yield f"The stub of {result.name} is {result.status}, with {result.score:g} points."
 

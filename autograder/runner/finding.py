@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from autograder.runner.messages import MAX_CANDIDATES, Candidate, Found, Location, Problem
-from autograder.runner.parsing import Program, Statement, fold
+from autograder.runner.parsing import Program, fold, is_stub
 
 STATES = ("written", "broken", "stub")
 # About one letter in ten may differ in a misspelt name.
 LIKENESS_OF_A_MISSPELLING = 0.88
-DEFINED_NAME = re.compile(r"^def[ \t]+(\w{1,60})", re.MULTILINE)
+TOP_LEVEL_NAME = re.compile(r"^def[ \t]+(\w{1,60})", re.MULTILINE)
 
 
 def find(programs: list[Program], names: tuple[str, ...]) -> Found:
@@ -45,7 +45,9 @@ def ranked(programs: list[Program], names: tuple[str, ...]) -> list[Candidate]:
 
 
 def _misspellings(programs: list[Program], names: tuple[str, ...]) -> tuple[str, ...]:
-    defined = sorted({name for each in programs for name in DEFINED_NAME.findall(each.folded_text)})
+    defined = sorted(
+        {name for each in programs for name in TOP_LEVEL_NAME.findall(each.folded_text)}
+    )
     return tuple(
         close
         for name in names
@@ -130,7 +132,7 @@ def _candidate(
         start,
         last_line,
         index,
-        "stub" if isinstance(node, ast.FunctionDef) and Statement(node).is_stub else "written",
+        "stub" if is_stub(node) else "written",
         tuple(parameters[:100]),
         required=None if signature.vararg else max(len(parameters) - len(signature.defaults), 0),
         indirect=is_method,

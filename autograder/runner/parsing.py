@@ -22,7 +22,7 @@ DEFINED_NAME = re.compile(r"^\s*def\s+(\w+)", re.MULTILINE)
 @dataclass(eq=False)
 class Statement:
     node: ast.stmt
-    cell: int | None = None
+    cell: int | None
 
     @cached_property
     def functions(self) -> list[tuple[str, ast.FunctionDef | ast.Lambda]]:
@@ -38,7 +38,7 @@ class Statement:
 
     @cached_property
     def is_stub(self) -> bool:
-        return isinstance(self.node, ast.FunctionDef) and all(map(_does_nothing, self.node.body))
+        return is_stub(self.node)
 
 
 @dataclass
@@ -133,6 +133,10 @@ class Program:
 def fold(name: str) -> str:
     """One spelling for camelCase, snake_case and any letter case."""
     return name.replace("_", "").lower()
+
+
+def is_stub(node: ast.AST) -> bool:
+    return isinstance(node, ast.FunctionDef) and all(map(_does_nothing, node.body))
 
 
 def _flatten(body: list[ast.stmt]) -> Iterator[ast.stmt]:
