@@ -21,7 +21,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from autograder.course.layout import Course
 from autograder.marking.comparison import flat
 from autograder.marking.key import Values, joined, read_key
-from autograder.runner.values import pack_argument, unpack_argument
+from autograder.protocol.values import pack_argument, unpack_argument
 from benchmarks.handins import LIGHT_IMPORTS, SIGNATURES, Student, write_modules
 from benchmarks.measure import CORES, ROOT, run
 

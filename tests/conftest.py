@@ -4,7 +4,7 @@ import pytest
 from styles import ASSIGNMENT
 from support import ROOT, run_autograder
 
-from autograder.marking.marker import Marker
+from autograder.checking.marker import Marker
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,9 @@ from xml.sax.saxutils import escape
 
 from support import EXERCISES, REFERENCE, ROOT
 
-from autograder.classroom.intake import take_in
-from autograder.classroom.roster import read_roster
 from autograder.course.layout import Course
+from autograder.intake.download import take_in
+from autograder.intake.roster import read_roster
 
 ASSIGNMENT = Course(ROOT).assignment("linear_regression")
 RIGHT = {f"{name}.py": (REFERENCE / f"{name}.py").read_bytes() for name in EXERCISES}

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import ROOT
 
+from autograder.checking.marker import Marker
 from autograder.course.layout import Course
-from autograder.marking.marker import Marker
-from autograder.runner.handin import HandIn, Source
+from autograder.languages.handin import HandIn, Source
 
 ASSIGNMENT = Course(ROOT).assignment("linear_regression")
 STYLES = {

@@ -15,8 +15,8 @@ from grading import (
 )
 from support import write_handin
 
-from autograder.classroom.results import open_results
 from autograder.course.errors import UserError
+from autograder.gradebook.results import open_results
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from downloads import PACKERS, RIGHT, held, rarred, seven_zipped, take, tarred, zipped
 
-from autograder.classroom import archives, staging
+from autograder.intake import archives, staging
 
 ONE = {"rms.py": b"one"}
 

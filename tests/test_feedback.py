@@ -4,7 +4,7 @@ import pytest
 from styles import edited, write_files
 from support import write_handin
 
-from autograder.marking.terminal import details, render
+from autograder.feedback.terminal import details, render
 
 COST = "np.mean((X @ theta - y) ** 2) / 2"
 

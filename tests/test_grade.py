@@ -10,9 +10,9 @@ import pytest
 from grading import EXAMPLES, NO_ROOT, feedback, grade, grades, refusal, totals, write_students
 from support import EXERCISES, ROOT, write_handin
 
-from autograder.classroom.remedies import in_wsl
+from autograder.checking.marker import GraderFault, Marker
 from autograder.cli import main
-from autograder.marking.marker import GraderFault, Marker
+from autograder.gradebook.remedies import in_wsl
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
 

@@ -21,8 +21,8 @@ from grading import (
 )
 from support import write_handin
 
-from autograder.classroom.results import locked
 from autograder.cli import main
+from autograder.gradebook.results import locked
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from downloads import (
     zipped,
 )
 
-from autograder.classroom.intake import take_in
-from autograder.classroom.submission import folder_name
 from autograder.course.errors import UserError
+from autograder.intake.download import take_in
+from autograder.intake.submission import folder_name
 
 
 def test_files_that_fit_nobody_are_listed(tmp_path):

@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score
 from sklearn.preprocessing import PolynomialFeatures, minmax_scale
 from support import ROOT, results_in
 
-from autograder.marking.marker import Marker
+from autograder.checking.marker import Marker
 from autograder.report.build import build_report
 
 NAME = "regression_in_practice"

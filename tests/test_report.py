@@ -13,9 +13,9 @@ import pytest
 import typst
 from support import EXERCISES, ROOT, write_handin
 
+from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import Course
-from autograder.marking.marker import Marker
 from autograder.report.build import build_report
 
 MATRIX_STYLE = {

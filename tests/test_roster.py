@@ -8,9 +8,9 @@ from datetime import datetime
 import pytest
 from downloads import take, workbook, write
 
-from autograder.classroom.roster import read_roster
-from autograder.classroom.sheets import csv_bytes, read_sheet
 from autograder.course.errors import UserError
+from autograder.intake.roster import read_roster
+from autograder.intake.sheets import csv_bytes, read_sheet
 
 ONE = {"rms.py": b"one"}
 PEOPLE = [("0021001", "学生甲"), ("0021002", "Student, B")]

@@ -8,7 +8,7 @@ from autograder.cli.options import add_work_options, chosen_work
 from autograder.course.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.marking.marker import Marker
+    from autograder.checking.marker import Marker
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from autograder.marking.marker import Marker
+    from autograder.checking.marker import Marker
 
     assignment, work = chosen_work(options)
     for target in filter(None, (options.json, options.junit)):
@@ -34,7 +34,7 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
     import msgspec
 
     from autograder.course.files import write_atomically
-    from autograder.marking.terminal import render
+    from autograder.feedback.terminal import render
 
     scorecard = marker.mark(work, options.only)
     # Windows' older consoles have neither the signs nor the colours.
@@ -45,7 +45,7 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
     if options.json:
         write_atomically(options.json, msgspec.json.format(msgspec.json.encode(scorecard)) + b"\n")
     if options.junit:
-        from autograder.marking.junit import junit_xml
+        from autograder.feedback.junit import junit_xml
 
         write_atomically(options.junit, junit_xml(scorecard))
     return 0 if scorecard.score == scorecard.max_score else 1
@@ -58,7 +58,7 @@ def _is_screen() -> bool:
 def _watch(marker: "Marker", work: Path, options: Namespace) -> int:
     from watchfiles import watch
 
-    from autograder.runner.handin import is_clutter, is_code
+    from autograder.languages.handin import is_clutter, is_code
 
     work = work.resolve()
 

@@ -36,8 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from autograder.classroom.export import export_feedback, export_sheet
-    from autograder.classroom.results import open_results
+    from autograder.gradebook.export import export_feedback, export_sheet
+    from autograder.gradebook.results import open_results
 
     if options.target in SHEET_TARGETS and not options.sheet:
         raise UserError(f"Give --sheet, the grade sheet downloaded from {options.target.title()}.")
@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
         if options.assignment not in (None, book.assignment):
             raise UserError(f"{options.results} holds {book.assignment}. Give the right results.")
         if options.target == "nbgrader":
-            from autograder.classroom.export_nbgrader import export_nbgrader
+            from autograder.gradebook.export_nbgrader import export_nbgrader
 
             lines = export_nbgrader(book, options.out)
         elif options.target == "feedback":

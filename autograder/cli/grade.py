@@ -13,7 +13,7 @@ from autograder.cli.options import add_assignment_options, chosen_assignment
 from autograder.course.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.classroom.batch import Outcome
+    from autograder.gradebook.batch import Outcome
 
 MAX_JOBS = 256
 MAX_LISTED = 20
@@ -39,8 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from autograder.classroom.batch import Request, grade
-    from autograder.runner.errors import SandboxUnavailable
+    from autograder.gradebook.batch import Request, grade
+    from autograder.protocol.errors import SandboxUnavailable
 
     started = time.monotonic()
     request = Request(
@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
         with progress_bar() as progress:
             outcome = grade(request, progress)
     except SandboxUnavailable as error:
-        from autograder.classroom.remedies import remedies
+        from autograder.gradebook.remedies import remedies
 
         raise UserError(remedies(str(error), request)) from error
     except KeyboardInterrupt:

@@ -11,6 +11,13 @@ PLACEHOLDER = re.compile(r"\{(assignment|id|name)\}")
 Label = Annotated[str, Meta(min_length=1, max_length=100)]
 
 
+class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
+    """One thing that an answer can earn or lose points for."""
+
+    text: Annotated[str, Meta(min_length=1, max_length=1000)]
+    points: Annotated[float, Meta(ge=-1e6, le=1e6)]
+
+
 class Question(Struct, frozen=True, forbid_unknown_fields=True):
     """A discussion question. Its answer stands under the heading `## <id>` in answers.md."""
 
@@ -18,6 +25,7 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
     text: str
     text_zh: str = ""
     points: Annotated[float, Meta(ge=0, le=1e6)] = 0
+    rubric: tuple[RubricItem, ...] = ()
 
 
 class SubmitRules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,6 +43,15 @@ class SubmitRules(Struct, frozen=True, forbid_unknown_fields=True):
         return stem.encode()[:200].decode(errors="ignore").strip(". ") + ".zip"
 
 
+class CheckedDefinition(Struct, frozen=True):
+    """Where the function that `submit` checked for an exercise is, within the archive."""
+
+    name: str
+    file: str
+    line: int
+    cell: int | None = None
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """Who packed an archive, exactly as typed. `submit` puts it at the archive's root."""
 
@@ -42,3 +59,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     assignment: str
     id: Label
     name: Label
+    # By exercise. Like the rest, these are the student's word, and never earn a point.
+    definitions: dict[str, CheckedDefinition] = {}
+    # By exercise: the points of the public checks that passed at home.
+    public_scores: dict[str, float] = {}
+    # The version of the release that packed it.
+    version: str = ""

@@ -5,8 +5,8 @@ import re
 
 from autograder.marking.comparison import part_of, same
 from autograder.marking.key import Behaviour, Check, ExerciseKey, Expectation, Output, Part, Values
-from autograder.runner.messages import Problem, Setup
-from autograder.runner.session import Round
+from autograder.protocol.messages import Problem, Setup
+from autograder.runtimes.session import Round
 
 MAIN = 0
 CALLS_THAT_SETTLE_FORM = 3

@@ -3,8 +3,8 @@
 import numpy as np
 
 from autograder.marking.key import Part, Values
-from autograder.runner.messages import Numbers
-from autograder.runner.values import Array
+from autograder.protocol.messages import Numbers
+from autograder.protocol.values import Array
 
 SAMPLE_SIZE = 24
 # An entry near zero is judged on the scale of this share of the largest entry.

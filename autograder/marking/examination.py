@@ -8,13 +8,13 @@ from functools import cached_property
 from msgspec import structs
 
 from autograder.course.settings import Exercise, Settings
+from autograder.languages.python.parsing import fold
 from autograder.marking.attempt import MAIN, Attempt
 from autograder.marking.diagnosis import Diagnosis, diagnose
 from autograder.marking.key import ExerciseKey, Values
-from autograder.runner.connection import Allowance, Stopped
-from autograder.runner.messages import Candidate, Found, Problem, Setup
-from autograder.runner.parsing import fold
-from autograder.runner.session import Round, Session
+from autograder.protocol.messages import Candidate, Found, Problem, Setup
+from autograder.runtimes.connection import Allowance, Stopped
+from autograder.runtimes.session import Round, Session
 
 OLD_NUMPY_ERROR = re.compile(
     r"only 0-dimensional arrays|setting an array element with a sequence|np.sum\(generator"

@@ -9,7 +9,7 @@ from autograder.marking.attempt import MAIN, Attempt
 from autograder.marking.comparison import flat
 from autograder.marking.key import Check, Expectation, Values
 from autograder.marking.scorecard import Failure
-from autograder.runner.messages import Numbers
+from autograder.protocol.messages import Numbers
 
 MAX_SHOWN = 24
 SHOWN_OF_A_LONG_VECTOR = 4

@@ -8,12 +8,13 @@ import msgspec
 from msgspec import Struct, structs
 
 from autograder.course.errors import UserError
-from autograder.course.layout import ENGINE, Assignment
-from autograder.runner.messages import Numbers
+from autograder.course.layout import Assignment
+from autograder.protocol.messages import Numbers
 
 DEFAULT_RTOL = 1e-5
-# A key records the numbers that this file makes.
-STAND_IN = ENGINE / "runner" / "stand_in.py"
+# A key records the numbers that a stand-in for a helper makes. Change this only when those numbers
+# change, since every course with helpers must then be built again.
+STAND_IN_EDITION = "fe99b9a82f33c611"
 
 
 class Values(Struct, frozen=True, array_like=True):
@@ -106,15 +107,16 @@ def source_digests(assignment: Assignment, datafiles: list[str], *, hidden: bool
         assignment.checks_file(hidden=hidden).name: [assignment.checks_file(hidden=hidden)],
         "the solutions": [*references, *sorted(assignment.solutions.glob("mistakes/*.py"))],
         **{f"data/{name}": [assignment.course.data / name] for name in datafiles},
-        **({"the grader": [STAND_IN]} if any(e.helpers for e in exercises) else {}),
         **({"seed.txt": [assignment.seed_file]} if hidden else {}),
     }
     shape = [(e.name, e.points, e.parameters, e.returns, e.helpers) for e in exercises]
-    return {"assignment.toml": _digest(msgspec.json.encode(shape))} | {
-        label: _digest(b"".join(path.read_bytes() for path in paths))
-        for label, paths in groups.items()
-        if all(map(Path.is_file, paths))
-    }
+    digests = {"assignment.toml": _digest(msgspec.json.encode(shape))}
+    for label, paths in groups.items():
+        if all(map(Path.is_file, paths)):
+            digests[label] = _digest(b"".join(path.read_bytes() for path in paths))
+    if any(exercise.helpers for exercise in exercises):
+        digests["the grader"] = STAND_IN_EDITION
+    return digests
 
 
 def read_key(assignment: Assignment, *, hidden: bool) -> Key:

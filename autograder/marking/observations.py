@@ -10,7 +10,7 @@ from autograder.course.settings import Exercise
 from autograder.marking.attempt import MAIN, NEARLY_RIGHT, Attempt
 from autograder.marking.comparison import agreeing, flat
 from autograder.marking.key import Values
-from autograder.runner.values import Array
+from autograder.protocol.values import Array
 
 # What the errors that beginners meet most mean, by a pattern of their message.
 ERRORS = {

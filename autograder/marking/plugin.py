@@ -28,9 +28,9 @@ class ChecksFile(pytest.Module):
     """The functions beside it are marked once, in a child process. Each check reports its part."""
 
     def collect(self) -> Iterator[pytest.Item]:
+        from autograder.checking.marker import Marker
         from autograder.course.errors import UserError
         from autograder.course.layout import Course
-        from autograder.marking.marker import Marker
 
         folder, hidden = self.path.resolve().parent, self.path.name == "test_hidden.py"
         try:
@@ -55,7 +55,7 @@ class CheckItem(pytest.Item):
     check: "CheckResult"
 
     def runtest(self) -> None:
-        from autograder.marking.terminal import details
+        from autograder.feedback.terminal import details
 
         if not self.check.passed:
             lines = details(self.exercise, self.check) or [f"{self.exercise.name} is not started."]
@@ -68,7 +68,7 @@ class CheckItem(pytest.Item):
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     for scorecard in config.stash.get(SCORECARDS, []):
-        from autograder.marking.terminal import render
+        from autograder.feedback.terminal import render
 
         terminalreporter.section(scorecard.assignment)
         terminalreporter.line(render(scorecard, plain=True))

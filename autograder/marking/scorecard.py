@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from autograder.runner.messages import Location as Location
+from autograder.protocol.messages import Location as Location
 
 # A whole number stays whole when it is stored and read back.
 Points = int | float

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from autograder.course.settings import Marks
+from autograder.languages.handin import HandIn
 from autograder.marking.examination import Examination, Judged
 from autograder.marking.failures import failure_of
 from autograder.marking.observations import observe, other_installation
@@ -14,8 +15,7 @@ from autograder.marking.scorecard import (
     NamedMistake,
     tidy,
 )
-from autograder.runner.handin import HandIn
-from autograder.runner.messages import Candidate
+from autograder.protocol.messages import Candidate
 
 FORMS = {
     "column": "a column",

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment, find_course
-from autograder.marking.junit import junit_xml
-from autograder.marking.marker import Marker
+from autograder.feedback.junit import junit_xml
 from autograder.marking.scorecard import Location, Scorecard
 from autograder.platforms.feedback import as_markdown, as_text, code_block, likely_cause
 

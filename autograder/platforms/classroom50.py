@@ -7,9 +7,9 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.checking.marker import Marker
 from autograder.course.files import write_atomically
 from autograder.course.layout import carried_course
-from autograder.marking.marker import Marker
 from autograder.marking.scorecard import ExerciseResult
 from autograder.platforms.ci import only_text
 from autograder.platforms.feedback import as_markdown, as_text

@@ -4,8 +4,8 @@ import re
 
 from msgspec import structs
 
+from autograder.feedback.terminal import render
 from autograder.marking.scorecard import ExerciseResult, Scorecard, tidy
-from autograder.marking.terminal import render
 
 # GitHub takes 1 MiB of summary, and 125,000 characters in a release's text.
 MAX_DETAIL = 100_000

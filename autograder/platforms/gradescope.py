@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from autograder.checking.marker import Marker
 from autograder.course.files import write_atomically
 from autograder.course.layout import Assignment, carried_course
-from autograder.marking.marker import Marker
 from autograder.marking.scorecard import Scorecard, tidy
 from autograder.platforms.feedback import exercise_text
 

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+from autograder.checking.marker import Marker
 from autograder.course.layout import carried_course
-from autograder.marking.marker import Marker
 from autograder.platforms.feedback import exercise_text
 
 

@@ -11,17 +11,17 @@ import msgspec
 from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
+from autograder.languages.handin import read_handin
 from autograder.marking.comparison import same
 from autograder.marking.key import Key, Values, read_key
+from autograder.protocol.messages import Numbers
 from autograder.publishing.catalogue import implementations, stub_sources
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import Recording
 from autograder.publishing.soundness import faults_of, marking_faults
 from autograder.publishing.stubs import is_untouched
 from autograder.report.answers import ANSWERS_FILE, blank_answers
-from autograder.runner.handin import read_handin
-from autograder.runner.launcher import Launcher
-from autograder.runner.messages import Numbers
+from autograder.runtimes.launcher import Launcher
 
 # Far below the checks' tolerance, and above the differences between machines.
 SAME_RECORDING_RTOL = 1e-7
@@ -113,5 +113,5 @@ def _alike(new: Any, old: Any) -> bool:
     if isinstance(new, msgspec.Struct):
         return _alike(msgspec.structs.astuple(new), msgspec.structs.astuple(old))
     if isinstance(new, dict):
-        return _alike(list(new.items()), list(old.items()))
+        return new.keys() == old.keys() and all(_alike(new[name], old[name]) for name in new)
     return isinstance(new, list | tuple) and len(new) == len(old) and all(map(_alike, new, old))

@@ -12,9 +12,9 @@ import msgspec
 from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment
+from autograder.languages.handin import HandIn, Source
 from autograder.marking.key import Mistake
 from autograder.publishing.stubs import stub_of
-from autograder.runner.handin import HandIn, Source
 
 F = TypeVar("F")
 Variants = Mapping[str, Sequence[object]]

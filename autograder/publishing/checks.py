@@ -19,8 +19,8 @@ from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
 from autograder.marking.key import DEFAULT_RTOL, Call, Check, Expectation
-from autograder.runner.messages import Numbers
-from autograder.runner.values import Array, pack_argument
+from autograder.protocol.messages import Numbers
+from autograder.protocol.values import Array, pack_argument
 
 Reference = Callable[[Exercise, list[Numbers]], Any]
 

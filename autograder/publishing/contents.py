@@ -13,11 +13,12 @@ Files = dict[str, bytes]
 
 ENGINE_PARTS = [
     *["__init__.py", "__main__.py", "student.py"],
-    *["course", "runner", "marking", "report", "platforms"],
+    *["wording", "course", "protocol", "runtimes", "languages", "marking", "feedback"],
+    *["checking", "report", "platforms"],
     *[f"cli/{name}.py" for name in ("__init__", "options", "check", "report", "submit")],
 ]
 
-CHECKING = ["chardet", "msgspec", "numpy", "psutil"]
+CHECKING = ["chardet", "msgspec", "numpy", "polib", "psutil"]
 # A hand-in that uses these must get the same score everywhere.
 SCIENTIFIC = ["matplotlib", "pandas", "scikit-learn"]
 STUDENT_TOOLS = ["pytest", "typst", "watchfiles"]

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checking.functions import documented_value, stand_in_names
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
 from autograder.marking.attempt import Attempt
 from autograder.marking.comparison import flat, part_of, sampled
-from autograder.marking.functions import documented_value, stand_in_names
 from autograder.marking.key import (
     Answers,
     Behaviour,
@@ -23,12 +23,12 @@ from autograder.marking.key import (
     Values,
     source_digests,
 )
+from autograder.protocol.messages import Numbers, Returned, Setup
 from autograder.publishing.catalogue import Implementation
 from autograder.publishing.checks import Script, record_checks
-from autograder.runner.connection import Allowance
-from autograder.runner.launcher import Launcher
-from autograder.runner.messages import Numbers, Returned, Setup
-from autograder.runner.session import Round, Session
+from autograder.runtimes.connection import Allowance
+from autograder.runtimes.launcher import Launcher
+from autograder.runtimes.session import Round, Session
 
 
 class Recording:

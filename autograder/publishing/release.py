@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autograder import __version__
+from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import ENGINE, Assignment
-from autograder.marking.marker import Marker
 from autograder.publishing import contents
 from autograder.publishing.contents import Files, files_under, inside, template
 from autograder.publishing.destination import write_release

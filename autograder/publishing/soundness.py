@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from autograder.checking.marker import Marker
 from autograder.course.layout import Assignment
 from autograder.marking.key import Key, joined
-from autograder.marking.marker import Marker
 from autograder.marking.scorecard import ExerciseResult
 from autograder.publishing.catalogue import Implementation, handin_of, stub_sources
 

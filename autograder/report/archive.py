@@ -11,10 +11,10 @@ from autograder.course.errors import UserError
 from autograder.course.files import write_atomically
 from autograder.course.layout import Assignment
 from autograder.course.writeup import MANIFEST_FILE, Manifest
+from autograder.languages.handin import is_code, read_handin, walk
 from autograder.report.answers import ANSWERS_FILE
 from autograder.report.choices import CHOICES_FILE
 from autograder.report.own_files import copies_of, work_files
-from autograder.runner.handin import is_code, read_handin, walk
 
 DATA_SUFFIXES = (".txt", ".csv", ".dat", ".data", ".npy", ".npz", ".xlsx")
 MAX_MB = 100

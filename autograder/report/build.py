@@ -17,7 +17,7 @@ from autograder.report.own_files import printable
 from autograder.report.template import faults_explained, load_experiments
 
 if TYPE_CHECKING:
-    from autograder.marking.marker import Marker
+    from autograder.checking.marker import Marker
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.checking.marker import GraderFault, Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.writeup import Manifest
-from autograder.marking.marker import GraderFault, Marker
-from autograder.marking.terminal import render
+from autograder.feedback.terminal import render
 from autograder.report import archive, choices
 from autograder.report.build import build_report
 from autograder.report.output import DOCUMENTS

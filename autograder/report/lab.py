@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from msgspec import Struct
 
+from autograder.checking.functions import CallFailed
 from autograder.course.datasets import Datasets
 from autograder.course.layout import Assignment
-from autograder.marking.functions import CallFailed
 
 if TYPE_CHECKING:
-    from autograder.marking.functions import Functions
+    from autograder.checking.functions import Functions
 
 # All of a report's calls together get this many times the limit for one.
 TIME_ALLOWANCE = 3

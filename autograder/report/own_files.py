@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment
-from autograder.runner.handin import walk
+from autograder.languages.handin import walk
 
 
 def work_files(assignment: Assignment, work: Path) -> list[Path]:

@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
+from autograder.feedback.terminal import render
 from autograder.marking.scorecard import Scorecard
-from autograder.marking.terminal import render
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "examples" / "handins"

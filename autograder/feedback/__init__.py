@@ -1,0 +1,1 @@
+"""One result, put into words for each of its readers."""

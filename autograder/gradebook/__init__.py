@@ -1,0 +1,1 @@
+"""Results that last: the batch, markers' entries, totals and pages."""

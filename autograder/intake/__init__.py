@@ -1,0 +1,1 @@
+"""A download becomes students' hand-ins: archives, the roster, and each LMS."""

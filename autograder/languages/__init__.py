@@ -1,0 +1,1 @@
+"""For each programming language: find, load and call a function, and explain its errors."""

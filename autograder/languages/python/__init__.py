@@ -1,0 +1,1 @@
+"""Hand-ins in Python: scripts, modules and notebooks."""

@@ -1,0 +1,1 @@
+"""The values, problems and requests that cross between the grader and a child."""

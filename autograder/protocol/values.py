@@ -1,0 +1,81 @@
+"""Between Python values and the plain numbers that cross to and from a child."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.protocol.messages import MAX_PARTS, Numbers, sendable
+
+Array = NDArray[np.float64]
+
+
+class TooLarge(Exception):
+    """A returned value is past the limit."""
+
+
+def array_of(value: Numbers) -> Array:
+    return np.frombuffer(value.data, "<f8").reshape(value.shape)
+
+
+def numbers_of(array: NDArray[Any]) -> Numbers:
+    return Numbers(array.shape, array.astype("<f8").tobytes())
+
+
+def pack_argument(value: object) -> Numbers:
+    array = np.asarray(value)
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"an argument must hold numbers, but one is a {type(value).__name__}")
+    data, plain = array.astype("<f8").tobytes(), array.ndim == 0
+    if array.dtype.kind == "f":
+        return Numbers(array.shape, data, "float", plain)
+    return Numbers(array.shape, data, "bool" if array.dtype.kind == "b" else "int", plain)
+
+
+def unpack_argument(value: Numbers, form: str = "") -> Any:
+    """A fresh copy of an argument, shaped as a convention's `form` asks."""
+    array = array_of(value).astype(value.kind)
+    if value.plain:
+        return array.item()
+    if array.ndim == 1 and form.endswith(("column", "row")):
+        array = array.reshape((1, -1) if form.endswith("row") else (-1, 1))
+    return np.matrix(array) if form.startswith("matrix") else array
+
+
+def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Numbers | str]:
+    """A returned value as its parts: the items of a tuple, or the one value."""
+    items = [value]
+    if isinstance(value, tuple | list) and 0 < len(value) <= MAX_PARTS:
+        flat = all(isinstance(item, numbers.Number) for item in value)
+        if isinstance(value, tuple):
+            separate = several_parts or not flat
+        else:
+            separate = several_parts and not flat
+        items = list(value) if separate else items
+    arrays = [_numeric(item, max_numbers) for item in items]
+    if sum(array.size for array in arrays if array is not None) > max_numbers:
+        raise TooLarge
+    return [
+        sendable(type(item).__name__, 100) if array is None else numbers_of(array)
+        for item, array in zip(items, arrays, strict=True)
+    ]
+
+
+def _numeric(value: object, max_numbers: int) -> NDArray[Any] | None:
+    if isinstance(value, list | tuple | range) and len(value) > max_numbers:
+        raise TooLarge
+    try:
+        if isinstance(value, list):
+            # A history may mix plain numbers with arrays of one number.
+            value = [v.item() if isinstance(v, np.ndarray) and v.size == 1 else v for v in value]
+        array = np.asarray(value)
+        if array.size > max_numbers:
+            raise TooLarge
+        if array.dtype.kind == "O" and all(isinstance(v, numbers.Number) for v in array.flat):
+            array = array.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if array.dtype.kind == "c" and not array.imag.any():
+        array = array.real
+    return array if array.dtype.kind in "fiub" and array.ndim <= 8 else None

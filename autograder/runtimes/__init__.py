@@ -1,0 +1,1 @@
+"""Where a child runs, and the limits and guards around it."""

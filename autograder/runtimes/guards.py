@@ -1,0 +1,138 @@
+"""Confining a child on Linux: no privileges, Landlock for files, seccomp for all else."""
+
+import contextlib
+import ctypes
+import errno
+import fcntl
+import os
+import stat
+import tempfile
+import termios
+from collections.abc import Iterator
+from pathlib import Path
+
+import py_landlock as landlock
+import pyseccomp as seccomp
+from py_landlock import AccessFs
+from py_landlock.abi import get_supported_fs
+
+from autograder.protocol.messages import Start
+
+MIN_LANDLOCK_ABI = 3
+FIRST_SPARE_UID = 20_000
+SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime
+    /dev/urandom /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu"""
+READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+SCRATCH = (
+    READ | WRITE | AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE
+    | AccessFs.REMOVE_DIR | AccessFs.REFER
+)  # fmt: skip
+# Every call that is not listed fails with EPERM. Landlock judges those that name a file.
+ALLOWED_CALLS = """read readv pread64 write writev pwrite64 lseek open openat close close_range
+    stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
+    readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename
+    renameat renameat2 ftruncate fsync fdatasync umask dup dup2 dup3 pipe pipe2 sendfile
+    mmap munmap mremap mprotect madvise brk mbind get_mempolicy futex set_robust_list rseq
+    set_tid_address sched_yield sched_getaffinity getcpu membarrier rt_sigaction rt_sigprocmask
+    rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause nanosleep
+    clock_nanosleep clock_gettime clock_getres gettimeofday time times poll ppoll select pselect6
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom sendto getpid getppid gettid getuid
+    geteuid getgid getegid getgroups getrlimit getrusage getrandom uname sysinfo exit exit_group"""
+# Their other commands can signal another process, or change a file that is open to read.
+ALLOWED_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
+ALLOWED_IOCTL = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
+CLONE_THREAD = 0x10000
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
+CAPABILITY_VERSION = 0x20080522
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+class FilterProgram(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class Guards:
+    """Built once in the server, and applied by each child to itself."""
+
+    def __init__(self, readable: list[str], secrets: list[str]) -> None:
+        self.secrets = [Path(secret) for secret in secrets]
+        self.rules = [
+            rule
+            for path in {Path(name).resolve() for name in (*readable, *SYSTEM.split())}
+            for rule in self._reading(path)
+        ]
+        self.rules += _rule(Path(os.devnull), AccessFs.READ_FILE | WRITE)
+        self.filter = _compiled_filter()
+
+    def apply(self, start: Start) -> None:
+        _checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        if start.isolation == "landlock":
+            self._restrict_files(start)
+        else:
+            uid = FIRST_SPARE_UID + os.getpid() % 10_000
+            os.chown(start.scratch, uid, uid)
+            os.setgroups([])
+            os.setgid(uid)
+            os.setuid(uid)
+        _checked(libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()))
+
+    def seal(self) -> None:
+        """The last step, since it forbids the calls that the other steps make."""
+        _checked(libc.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(self.filter), 0, 0))
+
+    def _restrict_files(self, start: Start) -> None:
+        if (abi := landlock.get_abi_version()) < MIN_LANDLOCK_ABI:
+            raise OSError(f"this kernel has Landlock ABI {abi}, and {MIN_LANDLOCK_ABI} is needed")
+        handled = get_supported_fs(abi)
+        ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
+        own = [*_rule(Path(start.scratch), SCRATCH), *_rule(Path("/proc/self"), READ)]
+        if start.root:
+            own += self._reading(Path(start.root))
+        for rule in (*self.rules, *own):
+            landlock.add_rule(ruleset, rule)
+        landlock.restrict_self(ruleset, None)
+
+    def _reading(self, path: Path) -> Iterator[landlock.PathBeneathAttr]:
+        """Rules to read all under `path` except the secrets there. Landlock can only allow."""
+        if not any(path in secret.parents for secret in self.secrets):
+            yield from _rule(path, READ)
+            return
+        yield from _rule(path, AccessFs.READ_DIR)
+        for entry in path.iterdir():
+            if entry not in self.secrets and not entry.is_symlink():
+                yield from self._reading(entry)
+
+
+def _rule(path: Path, access: AccessFs) -> Iterator[landlock.PathBeneathAttr]:
+    with contextlib.suppress(FileNotFoundError, PermissionError):
+        descriptor = os.open(path, os.O_PATH)
+        if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            access &= ~AccessFs.READ_DIR
+        yield landlock.PathBeneathAttr(allowed_access=access, parent_fd=descriptor)
+
+
+def _compiled_filter() -> FilterProgram:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    for name in ALLOWED_CALLS.split():
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(seccomp.ALLOW, name)
+    for name, commands in (("fcntl", ALLOWED_FCNTL), ("ioctl", ALLOWED_IOCTL)):
+        for command in commands:
+            rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(1, seccomp.EQ, command))
+    rules.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(2, seccomp.EQ, 0))
+    is_thread = seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD)
+    rules.add_rule(seccomp.ALLOW, "clone", is_thread)
+    # A filter cannot see clone3's flags. This answer makes the C library use clone.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        code = file.read()
+    return FilterProgram(len(code) // 8, code)
+
+
+def _checked(result: int) -> None:
+    if result != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
