@@ -6,10 +6,12 @@ from msgspec import Meta, Struct
 
 from autograder.course.late import LatePolicy
 from autograder.course.writeup import Question, SubmitRules
+from autograder.wording import _
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Identifier = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
+DottedName = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)*$")]
 Form = Literal["column", "row", "matrix", "matrix-column", "matrix-row"]
 
 
@@ -30,6 +32,11 @@ class Limits(Table, frozen=True):
 class Marks(Table, frozen=True):
     slip_keeps_at_least: Share = 0.6
     wrong_keeps_at_most: Share = 0.5
+    forbidden_keeps_at_most: Share = 0.25
+    # Checks that count for nobody. The exercise's other checks share their points.
+    void: tuple[str, ...] = ()
+    # The share that a known mistake keeps, by "exercise.mistake". It outranks the bounds above.
+    prices: dict[str, Share] = {}
 
 
 class Convention(Table, frozen=True):
@@ -38,24 +45,49 @@ class Convention(Table, frozen=True):
     forms: dict[str, Form]
 
 
+class Size(Table, frozen=True):
+    """A count that code may take as an added parameter or a global, in place of working it out."""
+
+    names: Annotated[tuple[Identifier, ...], Meta(min_length=1)]
+    counts: Literal["rows", "columns"]
+    # The first of these parameters that an exercise has is the one that is measured.
+    of: Annotated[tuple[str, ...], Meta(min_length=1)]
+    less: Annotated[int, Meta(ge=0, le=1000)] = 0
+
+
 class Exercise(Table, frozen=True):
+    """A function or a class. One that has only live checks needs no parameters or returns."""
+
     name: Identifier
     points: Positive
-    parameters: tuple[str, ...]
-    returns: Annotated[tuple[str, ...], Meta(min_length=1, max_length=5)]
+    parameters: tuple[str, ...] = ()
+    returns: Annotated[tuple[str, ...], Meta(max_length=5)] = ()
     aliases: tuple[Identifier, ...] = ()
     helpers: tuple[str, ...] = ()
     # Returned values that are the exercise's mathematics as much as the first one is.
     essential: tuple[str, ...] = ()
+    # Libraries, or names in them, that the graded function may not call.
+    forbid: tuple[DottedName, ...] = ()
 
     def __post_init__(self) -> None:
         if unknown := set(self.essential) - set(self.returns):
-            raise ValueError(f"{min(unknown)} is essential, but {self.name} does not return it")
+            raise ValueError(
+                _(
+                    "{value} is essential, but {exercise} does not return it",
+                    value=min(unknown),
+                    exercise=self.name,
+                )
+            )
 
     @property
     def main(self) -> str:
         """The returned value that shows whether the mathematics is right."""
-        return self.returns[0]
+        return self.returns[0] if self.returns else self.name
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The documented name, then the aliases."""
+        return (self.name, *self.aliases)
 
 
 class Settings(Table, frozen=True):
@@ -63,6 +95,7 @@ class Settings(Table, frozen=True):
     exercises: Annotated[tuple[Exercise, ...], Meta(min_length=1)]
     format: Literal[1] = 1
     conventions: tuple[Convention, ...] = ()
+    sizes: Annotated[tuple[Size, ...], Meta(max_length=10)] = ()
     limits: Limits = Limits()
     marks: Marks = Marks()
     late: LatePolicy = LatePolicy()
@@ -70,19 +103,36 @@ class Settings(Table, frozen=True):
     submit: SubmitRules = SubmitRules()
 
     def __post_init__(self) -> None:
-        earlier: set[str] = set()
-        for exercise in self.exercises:
-            if exercise.name in earlier:
-                raise ValueError(f"the exercise {exercise.name} is listed twice")
-            if unknown := set(exercise.helpers) - earlier:
-                raise ValueError(
-                    f"{exercise.name} has the helper {min(unknown)}, which is no earlier exercise"
-                )
-            earlier.add(exercise.name)
+        self._check_order_of_exercises()
         parameters = {name for exercise in self.exercises for name in exercise.parameters}
         for convention in self.conventions:
             if unknown := set(convention.forms) - parameters:
-                raise ValueError(f"a convention shapes {min(unknown)}, which is no parameter")
+                raise ValueError(
+                    _("a convention shapes {name}, which is no parameter", name=min(unknown))
+                )
+        for size in self.sizes:
+            if unknown := set(size.of) - parameters:
+                raise ValueError(
+                    _("a size measures {name}, which is no parameter", name=min(unknown))
+                )
+
+    def _check_order_of_exercises(self) -> None:
+        earlier: set[str] = set()
+        for exercise in self.exercises:
+            if exercise.name in earlier:
+                raise ValueError(_("the exercise {name} is listed twice", name=exercise.name))
+            if unknown := set(exercise.helpers) - earlier:
+                raise ValueError(
+                    _(
+                        "{exercise} has the helper {helper}, which is no earlier exercise",
+                        exercise=exercise.name,
+                        helper=min(unknown),
+                    )
+                )
+            earlier.add(exercise.name)
+
+    def exercise(self, name: str) -> Exercise:
+        return next(each for each in self.exercises if each.name == name)
 
     @property
     def written_points(self) -> float:

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
+from autograder.course.settings import Share
 from autograder.protocol.messages import Numbers
 
 DEFAULT_RTOL = 1e-5
@@ -58,6 +59,8 @@ class Mistake(Struct, frozen=True, omit_defaults=True):
     match: Literal["values", "cases", "shape", "constant", "symptom"] = "values"
     raises: str = ""
     reads: str = ""
+    # The least share of its exercise that it keeps. Without one, only its checks earn points.
+    price: Share | None = None
 
 
 class Behaviour(Struct, omit_defaults=True):
