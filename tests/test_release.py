@@ -216,10 +216,16 @@ def test_other_bad_requests_get_one_line(autograder, course, tmp_path):
     assert "solutions" in refused(autograder, "--course", course, "--out", tmp_path / "o")
 
 
-def test_a_key_from_an_engine_with_another_stand_in_is_stale(tmp_path):
+def test_a_key_goes_stale_with_the_stand_ins_edition_and_not_with_its_source(tmp_path):
     repo = released(tmp_path / "repo")
-    stand_in = repo / "autograder" / "runner" / "stand_in.py"
-    stand_in.write_text(stand_in.read_text("utf-8").replace("np.sin", "np.cos"), "utf-8")
-    done = run(sys.executable, "-m", "autograder", "check", cwd=repo, check=False)
+    with (repo / "autograder/languages/python/stand_in.py").open("a") as source:
+        source.write("# A new comment.\n")
+    check = (sys.executable, "-m", "autograder", "check")
+    assert run(*check, cwd=repo, check=False).returncode == 1
+    key = repo / WORK / "key.json"
+    content = json.loads(key.read_bytes())
+    content["sources"]["the grader"] = "another edition"
+    key.write_text(json.dumps(content), "utf-8")
+    done = run(*check, cwd=repo, check=False)
     assert done.returncode == 2
-    assert "stale, since the grader changed" in done.stderr
+    assert "stale" in done.stderr

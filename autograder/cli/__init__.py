@@ -6,43 +6,82 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from autograder import __version__
 from autograder.course.errors import UserError
+from autograder.course.layout import find_course, language_code
+from autograder.wording import N_, _, languages, use_language
 
 COMMANDS = {
-    "check": "run the public checks on your functions",
-    "report": "build the lab report from your functions",
-    "submit": "check, then pack code, answers and report into one zip",
-    "grade": "grade a folder or an archive of hand-ins",
-    "export": "fill in the LMS's grade sheet, or nbgrader's gradebook",
-    "release": "write what goes out to students or to a platform",
-    "build": "regenerate stubs, notebook and keys, and prove the assignment sound",
-    "init": "copy the course into a new folder, with a private seed",
-    "data": "put the original datasets in a course",
+    "check": N_("run the public checks on your functions"),
+    "report": N_("build the lab report from your functions"),
+    "submit": N_("check, then pack code, answers and report into one zip"),
+    "grade": N_("grade a folder or an archive of hand-ins"),
+    "mark": N_("mark written work in a browser, and settle held students"),
+    "export": N_("fill in the LMS's grade sheet, or nbgrader's gradebook"),
+    "release": N_("write what goes out to students or to a platform"),
+    "build": N_("regenerate stubs, notebook and keys, and prove the assignment sound"),
+    "init": N_("copy the course into a new folder, with a private seed"),
+    "new": N_("add a small assignment to edit"),
+    "data": N_("put the original datasets in a course"),
 }
+
+
+# argparse words these through gettext, so they are listed for our catalogues.
+ARGPARSE_SENTENCES = (
+    N_("usage: "),
+    N_("options"),
+    N_("positional arguments"),
+    N_("show this help message and exit"),
+    N_("show program's version number and exit"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("expected one argument"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+    N_("invalid %(type)s value: %(value)r"),
+)
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UserError(f"{message}. See `{self.prog} --help`.")
+        raise UserError(_("{problem}. See `{command} --help`.", problem=message, command=self.prog))
 
 
 def build_parser(chosen: str) -> Parser:
-    parser = Parser(prog="autograder", description="Check, grade and publish an assignment.")
+    parser = Parser(prog="autograder", description=_("Check, grade and publish an assignment."))
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         # A student's release leaves out the instructor's commands.
         if importlib.util.find_spec(f"{__name__}.{name}") is None:
             continue
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(name, help=_(summary), description=_(summary))
         if name == chosen:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
+            command.add_argument(
+                "--lang",
+                type=language_code,
+                metavar="|".join(languages()),
+                help=_("the language to write in (default: the course's)"),
+            )
             command.set_defaults(run=module.run)
     return parser
+
+
+def choose_wording(arguments: list[str]) -> None:
+    """The language is settled before the arguments are parsed, so that help and errors use it."""
+    vars(argparse)["_"] = _
+    early = Parser(prog="autograder", add_help=False, allow_abbrev=False)
+    early.add_argument("--lang")
+    early.add_argument("--course", type=Path)
+    options = early.parse_known_args(arguments)[0]
+    if options.lang:
+        use_language(language_code(options.lang))
+    find_course(options.course).use_wording(options.lang)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,6 +92,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        choose_wording(arguments)
         options = build_parser(arguments[0] if arguments else "").parse_args(arguments)
         status = int(options.run(options))
         sys.stdout.flush()
@@ -67,8 +107,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UnicodeEncodeError as error:
         if sys.getfilesystemencoding() == "utf-8":
             raise
-        remedy = "Set PYTHONUTF8=1 and run again"
-        print(f"autograder: this locale cannot spell {error.object!a}. {remedy}.", file=sys.stderr)
+        problem = _(
+            "This locale cannot spell {text!a}. Set PYTHONUTF8=1 and run again.", text=error.object
+        )
+        print(f"autograder: {problem}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

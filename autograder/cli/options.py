@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.errors import UserError
+from autograder.wording import _
 
 if TYPE_CHECKING:
     from autograder.course.layout import Assignment
@@ -12,18 +13,18 @@ if TYPE_CHECKING:
 
 def add_course_option(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--course", type=Path, metavar="DIR", help="the course (default: the nearest one)"
+        "--course", type=Path, metavar="DIR", help=_("the course (default: the nearest one)")
     )
 
 
 def add_assignment_options(parser: ArgumentParser) -> None:
     add_course_option(parser)
-    parser.add_argument("--assignment", metavar="NAME", help="which of its assignments")
+    parser.add_argument("--assignment", metavar="NAME", help=_("which of its assignments"))
 
 
 def add_work_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "path", nargs="?", type=Path, metavar="PATH", help="your folder, .py file or notebook"
+        "path", nargs="?", type=Path, metavar="PATH", help=_("your folder, code file or notebook")
     )
     add_assignment_options(parser)
 
@@ -36,10 +37,16 @@ def chosen_assignment(options: Namespace, path: Path | None = None) -> "Assignme
 
 def chosen_work(options: Namespace) -> tuple["Assignment", Path]:
     """The assignment, and the folder or file that holds a student's work on it."""
+    from autograder.languages.handin import is_code
+
     path: Path = options.path or Path.cwd()
     if not path.exists():
-        raise UserError(f"{path} does not exist. Give your folder, .py file or notebook.")
-    if not path.is_dir() and path.suffix.lower() not in (".py", ".ipynb"):
-        raise UserError(f"{path} is not a folder, a .py file or a notebook. Give one of those.")
+        raise UserError(
+            _("{path} does not exist. Give your folder, code file or notebook.", path=path)
+        )
+    if not path.is_dir() and not is_code(path):
+        raise UserError(
+            _("{path} is not a folder, a code file or a notebook. Give one of those.", path=path)
+        )
     assignment = chosen_assignment(options, path)
     return assignment, assignment.folder if path.resolve() == assignment.course.root else path

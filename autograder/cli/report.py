@@ -11,9 +11,6 @@ from autograder.cli.options import add_work_options, chosen_work
 def add_report_options(parser: ArgumentParser) -> None:
     parser.add_argument("--id", help="your student id (default: report.toml's)")
     parser.add_argument("--name", help="your name (default: report.toml's)")
-    parser.add_argument(
-        "--lang", choices=("en", "zh"), help="the report's language (default: report.toml's)"
-    )
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import read_toml
 from autograder.course.layout import Course
 from autograder.course.settings import Table
+from autograder.wording import _
 
 
 class DataFile(Table, frozen=True):
@@ -45,7 +46,9 @@ class Datasets:
 
     def paths(self, name: str) -> list[Path]:
         if name not in self.listed:
-            raise UserError(f"There is no dataset {name!r}. List it in data/datasets.toml.")
+            raise UserError(
+                _("There is no dataset {name!r}. List it in data/datasets.toml.", name=name)
+            )
         return [self.folder / file.name for file in self.listed[name].files]
 
     def is_stand_in(self, name: str) -> bool:
@@ -61,4 +64,11 @@ class Datasets:
         try:
             return np.hstack([np.loadtxt(path, delimiter=delimiter, ndmin=2) for path in paths])
         except (OSError, ValueError) as error:
-            raise UserError(f"Cannot read the dataset {name} in {self.folder}: {error}") from error
+            raise UserError(
+                _(
+                    "Cannot read the dataset {name} in {folder}: {error}",
+                    name=name,
+                    folder=self.folder,
+                    error=error,
+                )
+            ) from error

@@ -6,13 +6,18 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.files import read_toml
 from autograder.course.settings import Settings, Table
+from autograder.wording import SOURCE_LANGUAGE, _, languages, use_language
 
 ENGINE = Path(__file__).resolve().parents[1]
 SETTINGS_FILE = "assignment.toml"
+COURSE_SETTINGS_FILE = "course.toml"
+# In an assignment's folder, and in that of its solutions, this holds a CODE.po for each language.
+TRANSLATIONS = "translations"
 
 
 class CourseSettings(Table, frozen=True):
-    default: str
+    default: str = ""
+    language: str = SOURCE_LANGUAGE
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,29 @@ class Course:
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.assignments.glob(f"*/{SETTINGS_FILE}"))
 
+    @property
+    def settings(self) -> CourseSettings:
+        path = self.assignments / COURSE_SETTINGS_FILE
+        return read_toml(path, CourseSettings) if path.is_file() else CourseSettings()
+
+    def use_wording(self, language: str | None = None) -> None:
+        """Word all that follows in `language`, by default the course's, with its translations."""
+        code = language_code(language or self.settings.language)
+        folders = (self.assignments, self.solutions)
+        use_language(code, [top / name / TRANSLATIONS for top in folders for name in self.names])
+
     def assignment(self, name: str | None = None, path: Path | None = None) -> "Assignment":
         """The assignment called `name`, else the one that `path` is in, else the default."""
         name = name or self._name_around(path or Path.cwd()) or self._default_name()
         if name not in self.names:
-            known = ", ".join(self.names) or "none"
-            raise UserError(f"{self.root} has no assignment {name!r}. Choose from: {known}.")
+            raise UserError(
+                _(
+                    "{course} has no assignment {name!r}. Choose from: {names}.",
+                    course=self.root,
+                    name=name,
+                    names=", ".join(self.names) or "-",
+                )
+            )
         return Assignment(self, name, read_toml(self.assignments / name / SETTINGS_FILE, Settings))
 
     def _name_around(self, path: Path) -> str | None:
@@ -56,10 +78,12 @@ class Course:
         return None
 
     def _default_name(self) -> str:
-        if (choice := self.assignments / "course.toml").is_file():
-            return read_toml(choice, CourseSettings).default
+        if default := self.settings.default:
+            return default
         if len(self.names) != 1:
-            raise UserError(f"Name an assignment with --assignment: {', '.join(self.names)}.")
+            raise UserError(
+                _("Name an assignment with --assignment: {names}.", names=", ".join(self.names))
+            )
         return self.names[0]
 
 
@@ -90,6 +114,21 @@ class Assignment:
         return self.solutions / "seed.txt"
 
 
+def language_code(typed: str) -> str:
+    """The language that a person means by `zh`, `ZH` or `zh_CN`."""
+    spelling = typed.strip().lower().replace("-", "_")
+    known = {code.lower(): code for code in languages()}
+    if code := known.get(spelling) or known.get(spelling.partition("_")[0]):
+        return code
+    raise UserError(
+        _(
+            "There is no language {typed!r}. Choose from: {codes}.",
+            typed=typed,
+            codes=", ".join(known.values()),
+        )
+    )
+
+
 def carried_course() -> Course:
     """The course inside the installed package, or around it in a checkout or a release."""
     packed = ENGINE / "_course"
@@ -101,8 +140,11 @@ def find_course(folder: Path | None = None) -> Course:
     if folder is not None:
         if not (course := Course(folder.resolve())).names:
             raise UserError(
-                f"{folder} is not a course: it has no assignments/<name>/{SETTINGS_FILE}. "
-                "Make one with `autograder init`."
+                _(
+                    "{folder} is not a course: it has no assignments/<name>/assignment.toml. "
+                    "Make one with `autograder init`.",
+                    folder=folder,
+                )
             )
         return course
     here = Path.cwd().resolve()

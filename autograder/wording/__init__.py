@@ -6,13 +6,19 @@ what is stored belongs to no language. A language is a folder of gettext files i
 
 import gettext
 import io
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+if TYPE_CHECKING:
+    import polib
+
 __all__ = [
     "N_",
+    "SOURCE_LANGUAGE",
     "Message",
     "_",
     "course_text",
@@ -20,6 +26,7 @@ __all__ = [
     "languages",
     "message",
     "ngettext",
+    "unwrapped",
     "use_language",
 ]
 
@@ -27,6 +34,7 @@ SOURCE_LANGUAGE = "en"
 CATALOGUES = Path(__file__).with_name("catalogues")
 
 _language = SOURCE_LANGUAGE
+_course_folders: tuple[Path, ...] = ()
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -50,10 +58,12 @@ def language() -> str:
     return _language
 
 
-def use_language(code: str) -> None:
-    """Choose the language for the whole process."""
-    global _language
+def use_language(code: str, course_folders: Iterable[Path] | None = None) -> None:
+    """Choose the language for the whole process. Each of `course_folders` may hold a CODE.po."""
+    global _language, _course_folders
     _language = code
+    if course_folders is not None:
+        _course_folders = tuple(course_folders)
 
 
 def _(sentence: str, /, **values: object) -> str:
@@ -68,8 +78,14 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
 
 
 def course_text(text: str) -> str:
-    """Text that an assignment supplies, in the current language if a catalogue has it."""
-    return _(text)
+    """Text that an assignment supplies, in the current language if its course translates it."""
+    translations = _course_catalogue(_language, _course_folders)
+    return translations.get(unwrapped(text), text) if translations else text
+
+
+def unwrapped(text: str) -> str:
+    """A passage on one line. Wrapping it differently does not lose its translation."""
+    return " ".join(text.split())
 
 
 def N_(sentence: str) -> str:
@@ -90,9 +106,24 @@ def _storable(value: object) -> str | int | float | Message:
 def _catalogue(code: str) -> gettext.NullTranslations:
     catalogue = gettext.NullTranslations()
     for path in sorted(CATALOGUES.glob(f"{code}/*.po")):
-        # English needs no catalogue, so it does not wait for this import.
-        import polib
-
-        compiled = polib.pofile(str(path)).to_binary()
+        compiled = _read(path).to_binary()
         catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
     return catalogue
+
+
+@cache
+def _course_catalogue(code: str, folders: tuple[Path, ...]) -> dict[str, str]:
+    paths = filter(Path.is_file, (folder / f"{code}.po" for folder in folders))
+    entries = (entry for path in paths for entry in _read(path).translated_entries())
+    return {unwrapped(entry.msgid): entry.msgstr for entry in entries}
+
+
+def _read(path: Path) -> "polib.POFile":
+    # English needs no catalogue, so it does not wait for this import.
+    import polib
+
+    try:
+        return polib.pofile(path.read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        # This cannot be translated: the catalogue that would do it may be the broken one.
+        raise OSError(f"{path} is not a gettext catalogue in UTF-8: {error}") from error
