@@ -3,14 +3,14 @@
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
-from autograder.gradebook.records import MARKER
-from autograder.intake import platform_layouts
+from autograder.course.written import RESULTS_MARKER as MARKER
+from autograder.intake import platform_layouts, records
 from autograder.intake.archive_formats import Refused, Targets
 from autograder.intake.archives import Container, Folder, Member, Opener
 from autograder.intake.inspection import inspect
@@ -29,12 +29,46 @@ from autograder.intake.names import Label, Names, split_suffix
 from autograder.intake.roster import Roster
 from autograder.intake.staging import CLASS_CEILING, MAX_NESTING, stage_all
 from autograder.intake.submission import Intake, Stray, Submission, id_key
+from autograder.wording import Message
 
 MAX_METADATA_BYTES = 256 * 2**20
 MAX_WRAPPERS = 8
 TOOL_FOLDER = re.compile(r"__.*|autograder|\.(git.*|idea|vscode|venv|.*_cache|.*checkpoints)")
 
 Found = tuple[list[Bundle], list[Stray]]
+
+
+def read_download(
+    handins: Path,
+    scratch: Path,
+    assignment: Assignment,
+    *,
+    roster: Roster | None = None,
+    known: Sequence[records.Student] = (),
+    ignore: Iterable[Path] = (),
+    jobs: int = 1,
+) -> records.Intake:
+    """Unpack a class below `scratch`. `known` are the students of earlier runs."""
+    found = take_in(handins, scratch, assignment, roster=roster, ignore=ignore)
+    submissions = [
+        records.Submission(
+            records.Student(s.id, s.name, tuple(s.aliases), lms=s.lms, claims=tuple(s.claims)),
+            s.folder,
+            s.source,
+            s.time,
+            s.late,
+            missing=s.missing,
+            holds=[Message(s.problem)] if s.problem else [],
+            notes=[Message(note) for note in s.notes],
+        )
+        for s in found.submissions
+    ]
+    now = {id: s.student for s in submissions for id in (*s.student.aliases, s.student.id)}
+    return records.Intake(
+        submissions,
+        [records.Stray(stray.path, Message(stray.reason)) for stray in found.strays],
+        {student.id: [now.get(student.id, student)] for student in known},
+    )
 
 
 def take_in(

@@ -1,31 +1,24 @@
 """What intake finds: one record a student, and the files that fit nobody."""
 
-import hashlib
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-T = TypeVar("T")
+from autograder.intake.ids import IdIndex, folder_name, id_key, portable
+from autograder.intake.records import LmsIdentity
 
-UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|[. ]\Z')
-DEVICE = re.compile(r" *(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
-MAX_NAME_BYTES = 120
-
-
-class LmsIdentity(Struct, frozen=True):
-    """Who the LMS says handed in. Store it with the result: `export` matches on it."""
-
-    system: str  # canvas, moodle, blackboard, gradescope or nbgrader
-    id: str
-    # Canvas: a file's name up to the attachment id. Moodle: the folder's name.
-    label: str = ""
+__all__ = [
+    "IdIndex",
+    "Intake",
+    "LmsIdentity",
+    "Stray",
+    "Submission",
+    "folder_name",
+    "id_key",
+    "portable",
+]
 
 
 @dataclass
@@ -62,44 +55,3 @@ class Stray(Struct, frozen=True):
 class Intake:
     submissions: list[Submission]  # sorted by id
     strays: list[Stray]
-
-
-def portable(name: str) -> str:
-    """`name` as every system can store it, with its extension kept."""
-    safe = UNPORTABLE.sub("_", name)
-    if len(encoded := safe.encode()) > MAX_NAME_BYTES:
-        half = MAX_NAME_BYTES // 2 - 1
-        safe = (encoded[:half] + b"~" + encoded[-half:]).decode(errors="ignore")
-    return f"_{safe}" if not safe or DEVICE.match(safe) else safe
-
-
-def folder_name(student_id: str) -> str:
-    """The id itself where that is a safe name; different ids never share one."""
-    safe = portable(re.sub(r"^\.", "_", student_id))
-    if safe == student_id:
-        return safe
-    return f"{safe}-{hashlib.sha256(student_id.encode(errors='replace')).hexdigest()[:8]}"
-
-
-def id_key(student_id: str) -> str:
-    """What two spellings of an id share."""
-    return unicodedata.normalize("NFKC", student_id).strip().upper().casefold()
-
-
-class IdIndex(Generic[T]):
-    """Looks an id up in any letter case and, failing that, without its leading zeros."""
-
-    def __init__(self, pairs: Iterable[tuple[str, T]]) -> None:
-        self._exact: dict[str, dict[int, T]] = defaultdict(dict)
-        self._unpadded: dict[str, dict[int, T]] = defaultdict(dict)
-        for student_id, value in pairs:
-            if key := id_key(student_id):
-                self._exact[key][id(value)] = value
-                if key.isdigit():
-                    self._unpadded[key.lstrip("0")][id(value)] = value
-
-    def find(self, student_id: str) -> T | None:
-        """The one value with this id. None if there is none, or more than one."""
-        key = id_key(student_id)
-        found = self._exact.get(key) or (key and self._unpadded.get(key.lstrip("0"))) or {}
-        return next(iter(found.values())) if len(found) == 1 else None
