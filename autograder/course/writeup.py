@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from autograder.wording import _, course_text, language
+
 MANIFEST_FILE = "autograder-submission.json"
 PLACEHOLDER = re.compile(r"\{(assignment|id|name)\}")
 
@@ -27,13 +29,17 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
     points: Annotated[float, Meta(ge=0, le=1e6)] = 0
     rubric: tuple[RubricItem, ...] = ()
 
+    def worded(self) -> str:
+        """The question in the current language."""
+        return self.text_zh if self.text_zh and language() == "zh" else course_text(self.text)
+
 
 class SubmitRules(Struct, frozen=True, forbid_unknown_fields=True):
     archive: str = "{assignment}+{id}+{name}"
 
     def __post_init__(self) -> None:
         if "{id}" not in self.archive or re.search("[{}]", PLACEHOLDER.sub("", self.archive)):
-            raise ValueError("archive must hold {id}, and may hold only {name} and {assignment}")
+            raise ValueError(_("archive must hold {id}, and may hold only {name} and {assignment}"))
 
     def file_name(self, manifest: "Manifest") -> str:
         """The archive's name, in characters and at a length that every system allows."""

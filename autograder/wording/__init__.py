@@ -6,7 +6,8 @@ what is stored belongs to no language. A language is a folder of gettext files i
 
 import gettext
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ __all__ = [
     "ngettext",
     "unwrapped",
     "use_language",
+    "worded_in",
 ]
 
 SOURCE_LANGUAGE = "en"
@@ -64,6 +66,17 @@ def use_language(code: str, course_folders: Iterable[Path] | None = None) -> Non
     _language = code
     if course_folders is not None:
         _course_folders = tuple(course_folders)
+
+
+@contextmanager
+def worded_in(code: str) -> Iterator[None]:
+    """Write one document in a language of its own. The choice holds for every thread meanwhile."""
+    before = _language
+    use_language(code)
+    try:
+        yield
+    finally:
+        use_language(before)
 
 
 def _(sentence: str, /, **values: object) -> str:
