@@ -9,3 +9,7 @@ class GraderFault(UserError):
 
 class SandboxUnavailable(UserError):
     """The guards do not hold on this machine."""
+
+
+class CannotMarkHere(UserError):
+    """This machine lacks what one hand-in needs. That student is held, and the rest are graded."""

@@ -1,67 +1,51 @@
 """What the grader and a child say to each other: plain data, in size-capped frames."""
 
-import math
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-Isolation = Literal["landlock", "user", "none"]
-Count = Annotated[int, Meta(ge=0, lt=2**31)]
-Name = Annotated[str, Meta(max_length=1000)]
+from autograder.protocol.problems import MAX_MESSAGE as MAX_MESSAGE
+from autograder.protocol.problems import Count, Name
+from autograder.protocol.problems import Location as Location
+from autograder.protocol.problems import Problem as Problem
+from autograder.protocol.value_types import Numbers as Numbers
+
+Isolation = Literal["landlock", "user", "wasm", "none"]
 Names = Annotated[tuple[Name, ...], Meta(max_length=100)]
-MAX_MESSAGE = 2000
+Positions = Annotated[tuple[Count, ...], Meta(max_length=100)]
+# How a definition's name leads to the exercise, from the surest way to the least sure.
+Naming = Literal["documented", "alias", "suffixed", "misspelt", "file"]
 MAX_PARTS = 6
-MAX_CANDIDATES = 8
+MAX_CANDIDATES = 64
 HEADER_BYTES = 4
 
 
-class Location(Struct, frozen=True):
-    """A line of a hand-in. In a notebook, lines count from the top of the cell."""
-
-    file: Name
-    line: Count
-    cell: Count | None = None
-
-    def __str__(self) -> str:
-        if self.cell is None:
-            return f"{self.file}:{self.line}"
-        return f"{self.file}, cell {self.cell}, line {self.line}"
-
-
 class Source(Struct, frozen=True):
-    """A script (one cell) or a notebook. `problem` says why it could not be read."""
+    """A script (one cell) or a notebook. One that could not be read has a `problem`."""
 
     file: str
+    # A notebook's text cells are empty here, so that cells are numbered as the student sees them.
     cells: list[str]
     notebook: bool = False
-    problem: str = ""
+    problem: Problem | None = None
+    language: str = "python"
+    # By number, those text cells that look like code, as one does after a stray key in Jupyter.
+    text_cells: dict[int, str] = {}
+
+    def text(self, cell: int | None) -> str:
+        """A script's text, or that of a notebook's cell of either type."""
+        number = cell or 1
+        return self.text_cells.get(number) or "".join(self.cells[number - 1 : number])
 
 
-class Numbers(Struct, frozen=True, omit_defaults=True):
-    """An array as little-endian doubles. `kind` and `plain` restore an argument's type."""
-
-    shape: Annotated[tuple[Count, ...], Meta(max_length=8)]
-    data: bytes
-    kind: Literal["float", "int", "bool"] = "float"
-    plain: bool = False
-
-    def __post_init__(self) -> None:
-        if len(self.data) != 8 * math.prod(self.shape):
-            raise ValueError("the data does not fill the shape")
-
-
-class Problem(Struct, frozen=True):
-    message: Annotated[str, Meta(max_length=MAX_MESSAGE)]
-    location: Location | None = None
-
-
-class Candidate(Struct, frozen=True):
-    """A definition that may be the student's answer."""
+class Candidate(Struct, frozen=True, omit_defaults=True):
+    """A definition that may be the student's answer, with what its text shows about it."""
 
     name: Name
     start: Location
     last_line: Count
+    # Where its worker finds it again. It means nothing to anyone else.
     statement: Count = 0
     state: Literal["written", "broken", "stub"] = "written"
     parameters: Names = ()
@@ -70,21 +54,61 @@ class Candidate(Struct, frozen=True):
     required: Count | None = None
     # A method, or a function imported under this name.
     indirect: bool = False
+    naming: Naming = "documented"
+    # Its file bears the exercise's name or an alias, perhaps with the "(1)" of a copy.
+    in_own_file: bool = False
+    # It stands in a notebook's text cell, which Jupyter would not run.
+    in_text_cell: bool = False
+    # It only prepares its results and never computes the first, as a course's template does.
+    is_template: bool = False
+    # Equal for definitions whose code differs only in layout, comments and docstring.
+    digest: Name = ""
+    # Its file keeps some of our stubs or our notebook.
+    keeps_ours: bool = False
+    # The forms that the hand-in's own calls give its arguments: "column", "row" and "matrix".
+    called_with: Names = ()
+    # The hand-in makes a matrix object somewhere, for which * is the matrix product.
+    makes_matrix: bool = False
+    # It uses what only a table with labels has, so the form "table" may suit it.
+    uses_table: bool = False
 
     def accepts(self, count: int) -> bool:
         return self.required is None or self.required <= count <= len(self.parameters)
 
 
-class Setup(Struct, frozen=True):
+class Size(Struct, frozen=True):
+    """A name for the length of one axis of one argument, in its documented shape."""
+
+    name: str
+    argument: int
+    axis: int
+
+
+class Setup(Struct, frozen=True, omit_defaults=True):
     """One way to load and call a candidate."""
 
     candidate: Candidate
+    # For each argument: "", "column", "row", "matrix", "matrix-column", "matrix-row" or "table".
     forms: tuple[str, ...] = ()
+    # The folded names of the helpers that a stand-in replaces.
     stand_ins: tuple[str, ...] = ()
+    # Run every top-level statement, and not only those that it is seen to need.
     whole_file: bool = False
     old_numpy: bool = False
     # The documented position of each of its parameters, where they stand in another order.
     order: tuple[int, ...] = ()
+    # Allow what only older versions of the language's libraries allowed.
+    old_library: bool = False
+    # Leave out what the file later does to names that had a value where it was defined.
+    as_defined: bool = False
+    # Each goes to the parameter of its name, or else becomes a global variable, on every call.
+    sizes: tuple[Size, ...] = ()
+    # Libraries and functions, by dotted name, whose use is reported in `Returned.forbidden`.
+    forbid: tuple[str, ...] = ()
+    # Draw figures in earnest. Otherwise plotting does nothing, and needs no library.
+    draws: bool = False
+    # The names in `stand_ins` ask the parent for the right value, and return no token.
+    asks_for_helpers: bool = False
 
 
 class Start(Struct, tag=True):
@@ -104,7 +128,11 @@ class Open(Struct, tag=True):
 
 
 class Find(Struct, tag=True):
+    """Answered by one Found. `names` is the documented name, then its aliases."""
+
     names: tuple[str, ...]
+    # What `Language.stub_marks` gives for all of the assignment's exercises.
+    marks: tuple[str, ...] = ()
 
 
 class Run(Struct, tag=True):
@@ -113,6 +141,9 @@ class Run(Struct, tag=True):
     setup: Setup
     several_parts: bool
     calls: list[list[Numbers]]
+    # The documented names of the arguments and of the returned values.
+    parameters: tuple[str, ...] = ()
+    returns: tuple[str, ...] = ()
 
 
 class Where(Struct, tag=True):
@@ -131,6 +162,11 @@ class Ready(Struct, tag=True):
 class Found(Struct, tag=True):
     candidates: Annotated[list[Candidate], Meta(max_length=MAX_CANDIDATES)]
     hint: Name = ""
+    # When there is no candidate: a definition inside another function, and similar names.
+    nested: Location | None = None
+    near_names: Names = ()
+    # Some file holds code that does more than define things, as a script with no function does.
+    has_script: bool = False
 
 
 class Loaded(Struct, tag=True):
@@ -140,6 +176,8 @@ class Loaded(Struct, tag=True):
     variables: Names = ()
     skipped: Annotated[tuple[Problem, ...], Meta(max_length=100)] = ()
     libraries: Names = ()
+    # A later statement changes a name that it needs, so `Setup.as_defined` would differ.
+    redefined_later: bool = False
 
 
 class Returned(Struct, tag=True, omit_defaults=True):
@@ -147,11 +185,14 @@ class Returned(Struct, tag=True, omit_defaults=True):
 
     parts: Annotated[list[Numbers | Name], Meta(max_length=MAX_PARTS)] = []
     problem: Problem | None = None
-    changed: Annotated[tuple[Count, ...], Meta(max_length=100)] = ()
+    changed: Positions = ()
     printed: Annotated[str, Meta(max_length=101_000)] = ""
     # The parts that hold values from a stand-in, and whether one was called at all.
     stood_in: Annotated[tuple[Count, ...], Meta(max_length=MAX_PARTS)] | None = None
+    # What it relied on that only an older library had, as code such as "np.mat".
     old_names: Names = ()
+    # Those entries of `Setup.forbid` that it called.
+    forbidden: Names = ()
 
 
 class Here(Struct, tag=True):

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.protocol.messages import MAX_PARTS, Numbers, sendable
+from autograder.protocol.messages import MAX_PARTS, sendable
+from autograder.protocol.value_types import Handle, Numbers
 
 Array = NDArray[np.float64]
+# Spelt out, since plain `int` is 32 bits wide under WebAssembly.
+DTYPES = {"float": np.float64, "int": np.int64, "bool": np.bool_}
 
 
 class TooLarge(Exception):
@@ -23,6 +26,10 @@ def numbers_of(array: NDArray[Any]) -> Numbers:
     return Numbers(array.shape, array.astype("<f8").tobytes())
 
 
+def type_name(part: Handle | str) -> str:
+    return part if isinstance(part, str) else part.type_name
+
+
 def pack_argument(value: object) -> Numbers:
     array = np.asarray(value)
     if array.dtype.kind not in "fiub":
@@ -35,7 +42,7 @@ def pack_argument(value: object) -> Numbers:
 
 def unpack_argument(value: Numbers, form: str = "") -> Any:
     """A fresh copy of an argument, shaped as a convention's `form` asks."""
-    array = array_of(value).astype(value.kind)
+    array = array_of(value).astype(DTYPES[value.kind])
     if value.plain:
         return array.item()
     if array.ndim == 1 and form.endswith(("column", "row")):

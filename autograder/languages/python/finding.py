@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from autograder.languages.python.parsing import Program, fold, is_stub
 from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Location, Problem
+from autograder.protocol.problems import describe
 
 STATES = ("written", "broken", "stub")
 # About one letter in ten may differ in a misspelt name.
@@ -99,7 +100,7 @@ def _only_content(program: Program, name: str) -> Iterator[Candidate]:
     ]
     top = Location(program.source.file, 1)
     if program.source.problem:
-        problem = Problem(f"This file cannot be read: {program.source.problem}", top)
+        problem = Problem(str(describe(program.source.problem)), top)
         yield Candidate(name, top, 1, 0, "broken", (), problem)
     elif program.broken:
         block = program.broken[0]
@@ -147,7 +148,7 @@ def _hint(programs: list[Program], names: tuple[str, ...]) -> str:
     nested = re.compile(rf"^[ \t]+def\s+({'|'.join(map(fold, names))})\s*\(", re.MULTILINE)
     for program in programs:
         if program.source.problem:
-            return f"{program.source.file} cannot be read: {program.source.problem}."
+            return str(describe(program.source.problem))
         if nested.search(program.folded_text):
             return (
                 f"{program.source.file} defines it inside another function. "

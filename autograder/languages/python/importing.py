@@ -10,11 +10,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from autograder.languages.python.errors import kind_of
 from autograder.languages.python.finding import ranked
 from autograder.languages.python.loading import Script
 from autograder.languages.python.parsing import Program, Statement, fold
 from autograder.languages.python.progress_bars import Silent
-from autograder.languages.python.stand_in import StandIn
+from autograder.languages.stand_in import StandIn
 from autograder.protocol.messages import MAX_MESSAGE, Location, Problem, Setup, Source, sendable
 
 # A hand-in's own file of one of these names never takes the library's place.
@@ -69,7 +70,8 @@ class Workspace:
         location = next(reversed(self.locate(traceback.walk_tb(error.__traceback__))), None)
         if isinstance(error, SyntaxError) and (place := self.labels.get(error.filename or "")):
             location = Location(place[0], error.lineno or 0, place[1])
-        return Problem(sendable(f"{kind}: {text}" if text else kind, MAX_MESSAGE), location)
+        words = sendable(f"{kind}: {text}" if text else kind, MAX_MESSAGE)
+        return Problem(words, location, *kind_of(error, in_library=True))
 
     def skip(self, error: BaseException, program: Program, statement: Statement) -> None:
         self.skipped.setdefault(statement, self.problem(error))

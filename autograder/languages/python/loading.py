@@ -208,7 +208,9 @@ class Script:
 
     def _compile(self, node: ast.stmt, cell: int | None) -> types.CodeType:
         label = self.workspace.label(self.program, cell)
-        return _compiled(node, label, self.workspace.setup.old_numpy)
+        return _compiled(
+            node, label, self.workspace.setup.old_numpy or self.workspace.setup.old_library
+        )
 
     def _fetch_files(self, strings: set[str]) -> None:
         """Copy the hand-in's files that the code names into scratch, its working folder."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from autograder.languages.names import fold as fold
 from autograder.languages.python.usage import Usage, usage_of
 from autograder.protocol.messages import MAX_MESSAGE, Location, Problem, Source, sendable
 
@@ -124,15 +125,10 @@ class Program:
     ) -> None:
         file = self.source.file
         names = DEFINED_NAME.findall("\n".join(lines[block.start : block.stop]))
-        problem = Problem(sendable(message, MAX_MESSAGE), Location(file, at + 1, cell))
+        problem = Problem(sendable(message, MAX_MESSAGE), Location(file, at + 1, cell), "syntax")
         self.broken.append(
             BrokenBlock(Location(file, block.start + 1, cell), block.stop, names, problem)
         )
-
-
-def fold(name: str) -> str:
-    """One spelling for camelCase, snake_case and any letter case."""
-    return name.replace("_", "").lower()
 
 
 def is_stub(node: ast.AST) -> bool:

@@ -1,0 +1,37 @@
+"""What the grader needs from a programming language.
+
+Finding, loading and calling happen in a child, in the language's worker.
+The rest happens in the parent, which never parses or runs a student's code.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from autograder.protocol.messages import Setup
+from autograder.protocol.problems import Problem
+from autograder.protocol.value_types import Numbers
+from autograder.wording import Message
+
+
+class Language(Protocol):
+    # As in `Source.language` and `release --code`.
+    name: str
+    # Of the files that hold its code, in lower case. Stubs and references have the first.
+    suffixes: tuple[str, ...]
+    # The index of a vector's first entry.
+    first_index: int
+
+    def text_of(self, suffix: str, data: bytes) -> str:
+        """The text in one of its files. Raises ValueError if the file is damaged."""
+
+    def stub_marks(self, stub: str) -> tuple[str, ...]:
+        """Short digests of what is distinctive in a stub, by which work done in it is known."""
+
+    def explain(self, problem: Problem) -> Message | None:
+        """What an error means to a beginner, if it is one that they often meet."""
+
+    def describe_form(self, parameter: str, form: str) -> Message:
+        """An argument in one of the forms of `Setup.forms`, as in "y as a column"."""
+
+    def snippet(self, setup: Setup, parameters: Sequence[str], arguments: Sequence[Numbers]) -> str:
+        """Code that repeats one call, for a person to run in the hand-in's folder."""
