@@ -20,6 +20,8 @@ class Language(Protocol):
     suffixes: tuple[str, ...]
     # The index of a vector's first entry.
     first_index: int
+    # Whether its functions may want their arguments in other forms than the documented ones.
+    has_conventions: bool
 
     def text_of(self, suffix: str, data: bytes) -> str:
         """The text in one of its files. Raises ValueError if the file is damaged."""
@@ -34,4 +36,7 @@ class Language(Protocol):
         """An argument in one of the forms of `Setup.forms`, as in "y as a column"."""
 
     def snippet(self, setup: Setup, parameters: Sequence[str], arguments: Sequence[Numbers]) -> str:
-        """Code that repeats one call, for a person to run in the hand-in's folder."""
+        """Code that repeats one call, for a person to run in the hand-in's folder.
+
+        `parameters` names the arguments in the order that they were sent, with any globals.
+        """

@@ -54,13 +54,14 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     required: Count | None = None
     # A method, or a function imported under this name.
     indirect: bool = False
+    language: Name = "python"
     naming: Naming = "documented"
     # Its file bears the exercise's name or an alias, perhaps with the "(1)" of a copy.
     in_own_file: bool = False
     # It stands in a notebook's text cell, which Jupyter would not run.
     in_text_cell: bool = False
-    # It only prepares its results and never computes the first, as a course's template does.
-    is_template: bool = False
+    # The positions of the parameters that its body never reads.
+    ignores: Positions = ()
     # Equal for definitions whose code differs only in layout, comments and docstring.
     digest: Name = ""
     # Its file keeps some of our stubs or our notebook.
@@ -74,14 +75,6 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
 
     def accepts(self, count: int) -> bool:
         return self.required is None or self.required <= count <= len(self.parameters)
-
-
-class Size(Struct, frozen=True):
-    """A name for the length of one axis of one argument, in its documented shape."""
-
-    name: str
-    argument: int
-    axis: int
 
 
 class Setup(Struct, frozen=True, omit_defaults=True):
@@ -101,8 +94,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     old_library: bool = False
     # Leave out what the file later does to names that had a value where it was defined.
     as_defined: bool = False
-    # Each goes to the parameter of its name, or else becomes a global variable, on every call.
-    sizes: tuple[Size, ...] = ()
+    # The last arguments of each call are not passed. They become global variables of these names.
+    globals: tuple[str, ...] = ()
     # Libraries and functions, by dotted name, whose use is reported in `Returned.forbidden`.
     forbid: tuple[str, ...] = ()
     # Draw figures in earnest. Otherwise plotting does nothing, and needs no library.
@@ -172,9 +165,12 @@ class Found(Struct, tag=True):
 class Loaded(Struct, tag=True):
     problem: Problem | None = None
     is_function: bool = True
-    # Variables outside the function that it reads.
+    # Variables outside the function that it, or a function that it calls, reads.
     variables: Names = ()
+    # The statements that it needs and that could not run, and blocks with a syntax error.
     skipped: Annotated[tuple[Problem, ...], Meta(max_length=100)] = ()
+    # The names that those statements would have given a value.
+    unbound: Names = ()
     libraries: Names = ()
     # A later statement changes a name that it needs, so `Setup.as_defined` would differ.
     redefined_later: bool = False

@@ -12,6 +12,8 @@ from autograder.protocol.value_types import Handle, Numbers
 Array = NDArray[np.float64]
 # Spelt out, since plain `int` is 32 bits wide under WebAssembly.
 DTYPES = {"float": np.float64, "int": np.int64, "bool": np.bool_}
+# The type name of the result of a function that returned nothing, in any language.
+NOTHING = "NoneType"
 
 
 class TooLarge(Exception):

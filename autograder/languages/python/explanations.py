@@ -52,6 +52,8 @@ MEANINGS = {
 def explanation_of(problem: Problem) -> Message | None:
     if problem.kind == "undefined_name":
         return _about_name(problem.subject)
+    if problem.kind == "not_implemented":
+        return message("Take out `raise NotImplementedError` once your code is there.")
     if problem.kind == "wants_table":
         return message(
             "The arguments are numpy arrays, not pandas tables. Index them with whole numbers, "

@@ -25,6 +25,7 @@ class Python:
     name = "python"
     suffixes: tuple[str, ...] = (".py", ".ipynb")
     first_index = 0
+    has_conventions = True
 
     def text_of(self, suffix: str, data: bytes) -> str:
         return decode(data)

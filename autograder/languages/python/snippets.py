@@ -15,13 +15,8 @@ def snippet_of(setup: Setup, parameters: Sequence[str], arguments: Sequence[Numb
     lines += [*_loading(setup.candidate), ""]
     for name, value, form in zip(parameters, arguments, forms, strict=True):
         lines.append(f"{name} = {_literal(value, form)}")
-    passed = [parameters[place] for place in setup.order] or list(parameters)
-    for size in setup.sizes:
-        length = arguments[size.argument].shape[size.axis]
-        if size.name in setup.candidate.parameters:
-            passed.insert(setup.candidate.parameters.index(size.name), str(length))
-        else:
-            lines.append(f"function.__globals__[{size.name!r}] = {length}")
+    passed = [name for name in parameters if name not in setup.globals]
+    lines += [f"function.__globals__[{name!r}] = {name}" for name in setup.globals]
     lines.append(f"print(function({', '.join(passed)}))")
     return "\n".join(lines)
 
