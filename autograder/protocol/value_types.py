@@ -8,6 +8,9 @@ from msgspec import Meta, Struct
 from autograder.protocol.problems import Count, Name
 
 MAX_AXES = 8
+Shape = Annotated[tuple[Count, ...], Meta(max_length=MAX_AXES)]
+# NumPy's codes for booleans, numbers, text and times. None of them holds a pointer.
+ELEMENT_TYPES = r"^[<|]([biufc]\d{1,2}|[US][1-9]\d{0,5}|[Mm]8(\[\w{1,4}\])?)$"
 
 
 class Tagged(Struct, frozen=True, omit_defaults=True, tag=True):
@@ -17,7 +20,7 @@ class Tagged(Struct, frozen=True, omit_defaults=True, tag=True):
 class Numbers(Tagged, frozen=True):
     """An array as little-endian doubles. `kind` and `plain` restore an argument's type."""
 
-    shape: Annotated[tuple[Count, ...], Meta(max_length=MAX_AXES)]
+    shape: Shape
     data: bytes
     kind: Literal["float", "int", "bool"] = "float"
     plain: bool = False
@@ -27,9 +30,24 @@ class Numbers(Tagged, frozen=True):
             raise ValueError("the data does not fill the shape")
 
 
+class TypedArray(Tagged, frozen=True):
+    """A NumPy array or scalar that keeps its exact type."""
+
+    element: Annotated[str, Meta(pattern=ELEMENT_TYPES)]
+    shape: Shape
+    data: bytes
+    scalar: bool = False
+
+
+class Binary(Tagged, frozen=True):
+    data: bytes
+
+
 class Items(Tagged, frozen=True):
-    kind: Literal["list", "tuple", "set"]
+    kind: Literal["list", "tuple", "set", "frozenset"]
     items: "tuple[Value, ...]"
+    # Those of a named tuple.
+    fields: Annotated[tuple[Name, ...], Meta(max_length=100)] = ()
 
 
 class Pairs(Tagged, frozen=True):
@@ -38,18 +56,11 @@ class Pairs(Tagged, frozen=True):
     pairs: "tuple[tuple[Value, Value], ...]"
 
 
-class Series(Tagged, frozen=True):
-    values: "Value"
-    index: "Value"
-    name: "Value" = None
+class Composite(Tagged, frozen=True):
+    """A value that is made from simpler ones, such as a date, a Series or a DataFrame."""
 
-
-class Table(Tagged, frozen=True):
-    """A DataFrame, as one value for each column."""
-
-    columns: "tuple[Value, ...]"
-    names: "Value"
-    index: "Value"
+    kind: Name
+    parts: "tuple[Value, ...]"
 
 
 class Handle(Tagged, frozen=True):
@@ -57,13 +68,36 @@ class Handle(Tagged, frozen=True):
 
     type_name: Name
     number: Count | None = None
+    # The hand-in defines its class.
+    is_own: bool = False
 
 
-class Figure(Tagged, frozen=True):
-    """The lines, points and labels of each of a figure's axes, and a picture of it."""
+class Lent(Tagged, frozen=True):
+    """A function or an object that stays in the parent, and that the child may ask about."""
 
-    axes: "tuple[Value, ...]"
-    png: bytes = b""
+    number: Count
 
 
-Value = bool | int | float | str | Numbers | Items | Pairs | Series | Table | Handle | Figure | None
+class File(Tagged, frozen=True):
+    """A path in the folder that a check shares with the child, and how it is passed."""
+
+    path: Name
+    given_as: Literal["path", "text", "r", "rb", "w", "wb", "a", "ab"]
+
+
+Value = (
+    bool
+    | int
+    | float
+    | str
+    | Numbers
+    | TypedArray
+    | Binary
+    | Items
+    | Pairs
+    | Composite
+    | Handle
+    | Lent
+    | File
+    | None
+)
