@@ -33,6 +33,8 @@ class Student(Struct, frozen=True, omit_defaults=True):
     lms: LmsIdentity | None = None
     # Ids that they typed in a file's name or inside a hand-in, which prove nothing alone.
     claims: tuple[str, ...] = ()
+    # A roster listed them, so a later run may know them by their name alone.
+    on_roster: bool = False
 
 
 @dataclass
@@ -54,11 +56,22 @@ class Submission:
     committed: datetime | None = None
     # It is their group's, so a hand-in of the student's own outranks it.
     from_group: bool = False
+    # The roster's ids that stand together in one of its file names.
+    partners: tuple[str, ...] = ()
     # They are on the roster, and this download holds nothing of theirs.
     missing: bool = False
     # Why a person must look. Such a hand-in gets no score, and is not exported.
     holds: list[Message] = field(default_factory=list)
+    # Holds that name other students, which only the instructor may read.
+    identity_holds: list[Message] = field(default_factory=list)
+    # Archives beside its code that could not be unpacked. They hold the hand-in if an exercise
+    # turns out to be missing or not started, since the answer may be in there.
+    unread: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.holds or self.identity_holds)
 
     def hold(self, reason: Message) -> None:
         if reason not in self.holds:
@@ -79,3 +92,5 @@ class Intake:
     # By the id that each had until now: who the students of earlier runs are now. That is one
     # student, whose id may be new, or each member where a roster shows that the row was a group.
     known: dict[str, list[Student]] = field(default_factory=dict)
+    # By the same ids: why the roster puts the owner of an earlier hand-in in doubt.
+    known_holds: dict[str, list[Message]] = field(default_factory=dict)
