@@ -16,7 +16,9 @@ from autograder.gradebook.batch import Request
 SOURCE_UNKNOWN = "PATH-TO-A-CLONE-OF-THE-PROJECT"
 
 
-def remedies(cause: str, request: Request) -> str:
+def remedies(cause: str, request: Request | None = None) -> str:
+    if request is None:
+        return cause
     source = _source()
     blocks = {
         "In a container, with Docker on any system:": _container(request, source),

@@ -1,41 +1,45 @@
 """The grader's end of one child. It enforces the limits, and trusts nothing that it is sent."""
 
 import contextlib
-import os
-import shutil
-import signal
-import sys
-import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
+from msgspec import structs
 
 from autograder.course.settings import Limits
-from autograder.protocol import messages
 from autograder.protocol.errors import GraderFault
-from autograder.protocol.messages import HEADER_BYTES, Isolation, Location, Problem
-from autograder.runtimes.launcher import Launcher
+from autograder.protocol.live import Answer, Question
+from autograder.protocol.problems import TIMEOUTS, Location, Problem, describe
+from autograder.runtimes.runtime import MAX_THREADS, Child, Ended, Garbled, Runtime, WorkerSpec
+from autograder.runtimes.wire import FromChild, Here, Imported, Ready, Start, ToChild
+from autograder.wording import Message, _
 
-R = TypeVar("R", bound=messages.Reply)
+R = TypeVar("R", bound=FromChild)
+Answerer = Callable[[Question], Answer]
 
-POLL_SECONDS = 0.05
 START_SECONDS = 300
-MAX_THREADS = 64
-MAX_SCRATCH_FILES = 500
-# Room in a reply for its prints and messages.
-REPLY_MARGIN = 1 << 20
+WHERE_SECONDS = 0.4
 # All of an exercise's calls together get this many times the CPU limit of one.
 CALLS_WORTH = 8
+# A child is measured after this much waiting: soon if it is silent, seldom if it answers promptly.
+MIN_SILENCE_SECONDS = 0.04
+PROMPT_SECONDS = 0.25
+# A short wait is most often the machine's doing, so only this share of it counts.
+SHORT_WAIT_SHARE = 0.1
 
 
 class Stopped(Exception):
     """The child is gone, through its student's code."""
 
-    def __init__(self, message: str, *, timeout: bool = False, at: Location | None = None) -> None:
-        self.problem, self.timeout = Problem(message, at), timeout
+    def __init__(self, problem: Problem | str) -> None:
+        # Until the marking core words problems by their kind.
+        problem = Problem(problem) if isinstance(problem, str) else problem
+        text = problem.message or str(describe(problem)).removesuffix(".")
+        problem = structs.replace(problem, message=text)
+        self.problem, self.timeout = problem, problem.kind in TIMEOUTS
 
 
 @dataclass
@@ -53,161 +57,150 @@ class Allowance:
 
 class Connection:
     def __init__(
-        self, launcher: Launcher, limits: Limits, isolation: Isolation, root: Path | None
+        self, runtime: Runtime, worker: WorkerSpec, limits: Limits, root: Path | None
     ) -> None:
-        self.limits, self.isolation = limits, isolation
-        self.process = launcher.launch()
-        self.scratch = tempfile.mkdtemp(dir=launcher.base)
-        self.received = bytearray()
+        self.limits, self.is_guarded = limits, runtime.isolation != "none"
+        self.child = runtime.start(worker, limits, root)
         self.alive = True
+        self.final_lacks: list[Message] = []
+        self.busy_at: Location | None = None
+        self.meter = Meter(self.child, limits)
         sizes = limits.memory_mb, limits.scratch_mb, limits.returned_mb, limits.output_characters
         try:
-            self.send(messages.Start(isolation, self.scratch, str(root) if root else None, *sizes))
-            faults = self.receive(messages.Ready, Allowance.of(START_SECONDS, START_SECONDS)).faults
+            self.send(Start(worker, self.child.scratch, str(root) if root else None, *sizes))
+            faults = self.receive(Ready, Allowance.of(START_SECONDS, START_SECONDS)).faults
         except Stopped as stopped:
-            faults = (stopped.problem.message,)
+            faults = (str(describe(stopped.problem)),)
         if faults:
             self.close()
-            raise GraderFault(f"The grader could not start a process for the code: {faults[0]}")
+            raise GraderFault(
+                _("The grader could not start a process for the code: {reason}", reason=faults[0])
+            )
+        # Starting is not charged to the code.
+        self.meter = Meter(self.child, limits)
 
-    def send(self, request: messages.Request) -> None:
-        # A child that has gone, or no longer listens, is noticed when its reply is awaited.
-        with contextlib.suppress(OSError):
-            self.process.channel.settimeout(self.limits.wall_seconds)
-            self.process.channel.sendall(messages.frame(request))
+    def send(self, *requests: ToChild) -> None:
+        self.child.send(*requests)
 
-    def receive(self, kind: type[R], allowance: Allowance) -> R:
+    def receive(self, kind: type[R], allowance: Allowance, answer: Answerer | None = None) -> R:
         """The next reply. If there is no good one, the child is ended and Stopped says why."""
         try:
-            watch, looked = None, time.monotonic()
-            while (reply := self._next_reply()) is None:
-                if time.monotonic() - looked >= POLL_SECONDS:
-                    watch = watch or Watch(self.process.pid, self.limits, allowance)
-                    if overrun := watch.look():
-                        raise Stopped(overrun, timeout=True, at=self._current_line())
-                    self.check_scratch()
-                    looked = time.monotonic()
-            if not isinstance(reply, kind):
-                raise Stopped("It interfered with the grader's connection")
-            return reply
-        except Stopped:
+            return self._await(kind, allowance, answer)
+        except Garbled as garbled:
+            self.close()
+            raise Stopped(Problem(kind="interfered")) from garbled
+        except Ended as ended:
+            self.close()
+            raise self._explain(ended) from ended
+        except (Stopped, GraderFault):
             self.close()
             raise
 
     def check_scratch(self) -> None:
-        folders, size, count = [self.scratch], 0, 0
-        while folders and count <= MAX_SCRATCH_FILES:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        count += 1
-                        size += entry.stat(follow_symlinks=False).st_size
-                        folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
-            except FileNotFoundError:
-                continue
-            except OSError:
-                count = MAX_SCRATCH_FILES + 1
-        # One file that reaches the limit is refused by the kernel, with an ordinary exception.
-        if size > self.limits.scratch_mb * 2**20 + REPLY_MARGIN or count > MAX_SCRATCH_FILES:
+        if excess := self.child.scratch_excess():
             self.close()
-            raise Stopped(
-                f"It wrote more than {self.limits.scratch_mb:g} MB or {MAX_SCRATCH_FILES} files"
-            )
+            raise Stopped(excess)
 
-    def close(self, *, wait: bool = False) -> int:
+    def lacks(self) -> list[Message]:
+        return self.child.lacks() if self.alive else self.final_lacks
+
+    def close(self) -> None:
+        if self.alive:
+            self.final_lacks, self.alive = self.child.lacks(), False
+            self.child.end()
+
+    def _await(self, kind: type[R], allowance: Allowance, answer: Answerer | None) -> R:
+        self.busy_at, used_before = None, self.meter.cpu_charged
+        while True:
+            message = self.meter.wait()
+            if self.meter.is_due:
+                self._enforce(allowance, used_before, is_answering=isinstance(message, kind))
+            if isinstance(message, kind):
+                return message
+            if isinstance(message, Here):
+                self.busy_at = message.location
+            elif isinstance(message, Question) and answer:
+                self._reply_with(answer(message))
+            elif message is not None and not isinstance(message, Imported):
+                raise Garbled
+
+    def _reply_with(self, answer: Answer) -> None:
+        # Answering may have made calls of its own, and one of those may have ended the child.
         if not self.alive:
-            return 0
-        self.alive = False
-        try:
-            return self.process.end(wait)
-        finally:
-            self.process.channel.close()
-            with contextlib.suppress(RecursionError):
-                shutil.rmtree(self.scratch, ignore_errors=True)
+            raise Ended
+        self.send(answer)
 
-    def _next_reply(self) -> messages.Reply | None:
-        """A whole reply if one is here, else None after a short wait for more."""
-        size = int.from_bytes(self.received[:HEADER_BYTES])
-        if size > self.limits.returned_mb * 2**20 + REPLY_MARGIN:
-            raise Stopped("It interfered with the grader's connection")
-        if len(self.received) >= (end := HEADER_BYTES + size):
-            body = bytes(self.received[HEADER_BYTES:end])
-            del self.received[:end]
-            try:
-                return messages.REPLIES.decode(body)
-            except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                raise Stopped("It interfered with the grader's connection") from error
-        try:
-            self.process.channel.settimeout(POLL_SECONDS)
-            data = self.process.channel.recv(1 << 16)
-        except TimeoutError:
+    def _enforce(self, allowance: Allowance, used_before: float, *, is_answering: bool) -> None:
+        if excess := self.meter.charge(allowance):
+            raise Stopped(excess)
+        used = self.meter.cpu_charged - used_before
+        if used > allowance.cpu_for_a_call or allowance.cpu < 0:
+            overrun = Problem(kind="cpu_limit", limit=allowance.cpu_for_a_call)
+        elif allowance.waiting < 0:
+            overrun = Problem(kind="wall_limit", limit=self.limits.wall_seconds)
+        else:
+            self.check_scratch()
+            return
+        location = None if is_answering else self._busy_line()
+        raise Stopped(structs.replace(overrun, location=location))
+
+    def _busy_line(self) -> Location | None:
+        self.child.ask_where()
+        deadline = time.monotonic() + WHERE_SECONDS
+        with contextlib.suppress(Ended, Garbled):
+            while self.busy_at is None and time.monotonic() < deadline:
+                if isinstance(message := self.child.receive(), Here):
+                    return message.location
+        return self.busy_at
+
+    def _explain(self, ended: Ended) -> Exception:
+        # Guarded code cannot send a signal, so the system or a person did.
+        if ended.how == "killed" and self.is_guarded:
+            return GraderFault(_("The code's process was killed from outside. Is memory short?"))
+        if ended.how == "crashed":
+            return Stopped(Problem(kind="crashed", subject=ended.signal))
+        return Stopped(Problem(kind="exited"))
+
+
+class Meter:
+    """Waits for a child, and charges an allowance with the time that the child takes."""
+
+    def __init__(self, child: Child, limits: Limits) -> None:
+        self.child, self.limits = child, limits
+        self.cpu_charged = 0.0
+        self.last_cpu: float | None = None
+        # Since the last measurement.
+        self.waited = 0.0
+        self.was_silent = False
+
+    @property
+    def is_due(self) -> bool:
+        return self.waited >= (MIN_SILENCE_SECONDS if self.was_silent else PROMPT_SECONDS)
+
+    def wait(self) -> FromChild | None:
+        began = time.monotonic()
+        message = self.child.receive()
+        self.waited += time.monotonic() - began
+        self.was_silent = message is None
+        return message
+
+    def charge(self, allowance: Allowance) -> Problem | None:
+        """Returns the limit on threads or memory that the child has passed, if any."""
+        waited, self.waited = self.waited, 0.0
+        usage = self.child.usage()
+        if usage is None:
+            allowance.waiting -= waited
             return None
-        except OSError:
-            data = b""
-        if not data:
-            raise self._death()
-        self.received += data
-        return None
-
-    def _death(self) -> Stopped:
-        status = self.close(wait=True)
-        # Confined code cannot send a signal, so the system or a person did.
-        if self.isolation != "none" and status in (-signal.SIGKILL, -signal.SIGTERM):
-            raise GraderFault("The code's process was killed from outside. Is memory short?")
-        if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGILL, -signal.SIGFPE):
-            return Stopped(f"It crashed Python ({signal.Signals(-status).name})")
-        return Stopped("It ended Python, or closed the grader's connection, before it returned")
-
-    def _current_line(self) -> Location | None:
-        self.send(messages.Where())
-        deadline = time.monotonic() + 0.4
-        with contextlib.suppress(Stopped):
-            while time.monotonic() < deadline:
-                if isinstance(reply := self._next_reply(), messages.Here):
-                    return reply.location
-        return None
-
-
-class Watch:
-    """Measures a call that has not answered at once."""
-
-    def __init__(self, pid: int, limits: Limits, allowance: Allowance) -> None:
-        self.pid, self.limits, self.allowance = pid, limits, allowance
-        self.used = 0.0
-        self.last: tuple[float, float] | None = None
-
-    def look(self) -> str | None:
-        """Charge the time since the last look, and say what ran out."""
-        import psutil
-
-        allowance, now = self.allowance, time.monotonic()
-        try:
-            process = psutil.Process(self.pid)
-            with process.oneshot():
-                cpu, threads = sum(process.cpu_times()[:2]), process.num_threads()
-                resident = process.memory_info().rss
-                # Only Linux tells a process that wants the CPU from one that sleeps.
-                runnable = sys.platform == "linux" and process.status() in ("running", "disk-sleep")
-        except psutil.Error:
-            cpu, threads, resident, runnable = self.last[1] if self.last else 0.0, 0, 0, False
-        if threads > MAX_THREADS:
-            raise Stopped(f"It started more than {MAX_THREADS} threads")
-        # Linux refuses the allocation itself.
-        if sys.platform != "linux" and resident > (self.limits.memory_mb + 200) * 2**20:
-            raise Stopped(f"It used more than {self.limits.memory_mb:g} MB of memory")
-        then, cpu_then = self.last or (now, cpu)
-        self.last = now, cpu
-        self.used += cpu - cpu_then
-        allowance.cpu -= cpu - cpu_then
-        allowance.waiting -= 0 if runnable else max(now - then - (cpu - cpu_then), 0)
-        if self.used > allowance.cpu_for_a_call or allowance.cpu < 0:
-            return (
-                f"It was still running at the limit of {allowance.cpu_for_a_call:g} s of CPU time. "
-                "Look for a loop that never ends"
-            )
-        if allowance.waiting < 0:
-            return (
-                f"It had not returned after {self.limits.wall_seconds:g} s. "
-                "Look for a sleep, a wait or a loop that never ends"
-            )
+        last_cpu, self.last_cpu = self.last_cpu, usage.cpu_seconds
+        if last_cpu is not None:
+            cpu = max(usage.cpu_seconds - last_cpu, 0)
+            self.cpu_charged += cpu / usage.handicap
+            allowance.cpu -= cpu / usage.handicap
+            if not usage.is_held_up:
+                share = 1 if self.was_silent else SHORT_WAIT_SHARE
+                allowance.waiting -= share * max(waited - cpu, 0)
+        if usage.threads > MAX_THREADS:
+            return Problem(kind="thread_limit", limit=MAX_THREADS)
+        if usage.is_over_memory:
+            return Problem(kind="memory_limit", limit=self.limits.memory_mb)
         return None

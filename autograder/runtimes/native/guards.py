@@ -6,7 +6,6 @@ import errno
 import fcntl
 import os
 import stat
-import tempfile
 import termios
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,8 @@ import pyseccomp as seccomp
 from py_landlock import AccessFs
 from py_landlock.abi import get_supported_fs
 
-from autograder.protocol.messages import Start
+from autograder.runtimes.native.commands import ServerSettings
+from autograder.runtimes.wire import Program, Start
 
 MIN_LANDLOCK_ABI = 3
 FIRST_SPARE_UID = 20_000
@@ -38,7 +38,11 @@ ALLOWED_CALLS = """read readv pread64 write writev pwrite64 lseek open openat cl
     rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause nanosleep
     clock_nanosleep clock_gettime clock_getres gettimeofday time times poll ppoll select pselect6
     epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom sendto getpid getppid gettid getuid
-    geteuid getgid getegid getgroups getrlimit getrusage getrandom uname sysinfo exit exit_group"""
+    geteuid getgid getegid getgroups getrlimit getrusage getrandom uname sysinfo exit exit_group
+    wait4"""
+# A worker's program starts by an exec. Landlock lets it execute only itself and the loader.
+PROGRAM_CALLS = "execve arch_prctl rt_sigtimedwait"
+LOADERS = "lib*/ld-*.so*"
 # Their other commands can signal another process, or change a file that is open to read.
 ALLOWED_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 ALLOWED_IOCTL = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
@@ -56,19 +60,26 @@ class FilterProgram(ctypes.Structure):
 class Guards:
     """Built once in the server, and applied by each child to itself."""
 
-    def __init__(self, readable: list[str], secrets: list[str]) -> None:
-        self.secrets = [Path(secret) for secret in secrets]
+    def __init__(self, settings: ServerSettings) -> None:
+        self.uses_landlock = settings.isolation == "landlock"
+        self.secrets = [Path(secret) for secret in settings.secrets]
+        self.filter = _compiled_filter(ALLOWED_CALLS)
+        self.program_filter = _compiled_filter(f"{ALLOWED_CALLS} {PROGRAM_CALLS}")
+        if not self.uses_landlock:
+            return
+        if (abi := landlock.get_abi_version()) < MIN_LANDLOCK_ABI:
+            raise OSError(f"Landlock ABI {abi} < {MIN_LANDLOCK_ABI}")
+        self.handled = landlock.RulesetAttr(handled_access_fs=get_supported_fs(abi))
         self.rules = [
             rule
-            for path in {Path(name).resolve() for name in (*readable, *SYSTEM.split())}
+            for path in {Path(name).resolve() for name in (*settings.readable, *SYSTEM.split())}
             for rule in self._reading(path)
         ]
         self.rules += _rule(Path(os.devnull), AccessFs.READ_FILE | WRITE)
-        self.filter = _compiled_filter()
 
     def apply(self, start: Start) -> None:
         _checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-        if start.isolation == "landlock":
+        if self.uses_landlock:
             self._restrict_files(start)
         else:
             uid = FIRST_SPARE_UID + os.getpid() % 10_000
@@ -80,19 +91,27 @@ class Guards:
 
     def seal(self) -> None:
         """The last step, since it forbids the calls that the other steps make."""
-        _checked(libc.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(self.filter), 0, 0))
+        _install(self.filter)
+
+    def seal_for_program(self) -> None:
+        _install(self.program_filter)
 
     def _restrict_files(self, start: Start) -> None:
-        if (abi := landlock.get_abi_version()) < MIN_LANDLOCK_ABI:
-            raise OSError(f"this kernel has Landlock ABI {abi}, and {MIN_LANDLOCK_ABI} is needed")
-        handled = get_supported_fs(abi)
-        ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
+        ruleset = landlock.create_ruleset(self.handled)
         own = [*_rule(Path(start.scratch), SCRATCH), *_rule(Path("/proc/self"), READ)]
         if start.root:
             own += self._reading(Path(start.root))
+        if start.worker.program:
+            own += self._running(start.worker.program)
         for rule in (*self.rules, *own):
             landlock.add_rule(ruleset, rule)
         landlock.restrict_self(ruleset, None)
+
+    def _running(self, program: Program) -> Iterator[landlock.PathBeneathAttr]:
+        for path in (Path(program.command[0]), *Path("/").glob(LOADERS)):
+            yield from _rule(path, AccessFs.READ_FILE | AccessFs.EXECUTE)
+        for name in program.readable:
+            yield from self._reading(Path(name).resolve())
 
     def _reading(self, path: Path) -> Iterator[landlock.PathBeneathAttr]:
         """Rules to read all under `path` except the secrets there. Landlock can only allow."""
@@ -113,9 +132,9 @@ def _rule(path: Path, access: AccessFs) -> Iterator[landlock.PathBeneathAttr]:
         yield landlock.PathBeneathAttr(allowed_access=access, parent_fd=descriptor)
 
 
-def _compiled_filter() -> FilterProgram:
+def _compiled_filter(allowed_calls: str) -> FilterProgram:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    for name in ALLOWED_CALLS.split():
+    for name in allowed_calls.split():
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
             rules.add_rule(seccomp.ALLOW, name)
     for name, commands in (("fcntl", ALLOWED_FCNTL), ("ioctl", ALLOWED_IOCTL)):
@@ -126,11 +145,15 @@ def _compiled_filter() -> FilterProgram:
     rules.add_rule(seccomp.ALLOW, "clone", is_thread)
     # A filter cannot see clone3's flags. This answer makes the C library use clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    with tempfile.TemporaryFile() as file:
+    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         code = file.read()
     return FilterProgram(len(code) // 8, code)
+
+
+def _install(program: FilterProgram) -> None:
+    _checked(libc.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
 
 
 def _checked(result: int) -> None:

@@ -1,0 +1,144 @@
+"""Choosing where a language's children run, and proving that the guards there hold."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Literal, NamedTuple
+
+from autograder.course.settings import Limits
+from autograder.protocol.errors import GraderFault, SandboxUnavailable
+from autograder.protocol.problems import describe
+from autograder.runtimes.connection import Allowance, Connection, Stopped
+from autograder.runtimes.runtime import Access, Runtime, WorkerSpec
+from autograder.runtimes.scratch import ScratchSpace
+from autograder.runtimes.wire import Isolation, Ready, TestGuards
+from autograder.wording import _
+
+# "disposable" is "required" on a machine that holds one hand-in and is then thrown away.
+Guarding = Literal["off", "preferred", "required", "disposable"]
+Choice = Literal["auto", "native", "wasm"]
+
+SELF_TEST_SECONDS = 60
+
+
+class Entry(NamedTuple):
+    """A runtime, by the name of its class, since most of them load on only some systems."""
+
+    factory: str
+    isolation: Isolation
+    kind: Literal["native", "wasm"]
+    serves: tuple[Guarding, ...]
+    forks: bool = False
+
+
+FORKED = "autograder.runtimes.native.forked:Forked"
+SPAWNED = "autograder.runtimes.native.spawned:Spawned"
+# The first that serves the guarding asked for, and passes its self-test, is used.
+RUNTIMES = (
+    Entry(FORKED, "landlock", "native", ("preferred", "required", "disposable"), forks=True),
+    # A separate user id leaves public files open, so it serves only where one hand-in is alone.
+    Entry(FORKED, "user", "native", ("disposable",), forks=True),
+    Entry(FORKED, "none", "native", ("off", "preferred"), forks=True),
+    Entry(SPAWNED, "none", "native", ("off", "preferred")),
+)
+
+
+class Sandbox:
+    """Starts each runtime when it is first needed. Any number of threads may use it at once.
+
+    Guarded code may read `readable`, and never `secrets`. The self-test tries `secret_files`.
+    """
+
+    def __init__(
+        self,
+        guarding: Guarding = "off",
+        choice: Choice = "auto",
+        *,
+        readable: Sequence[Path] = (),
+        secrets: Sequence[Path] = (),
+        secret_files: Sequence[Path] = (),
+    ) -> None:
+        self.entries = _entries(guarding, choice)
+        self.access, self.secret_files = Access(readable, secrets), secret_files
+        self.lock = threading.Lock()
+        self.started: dict[Entry, Runtime] = {}
+        # For each runtime that was tested, why it cannot be used, or None.
+        self.verdicts: dict[Entry, str | None] = {}
+        self.closed = False
+
+    def prepare(self, worker: WorkerSpec) -> None:
+        """Let the likeliest runtime load this worker, while the caller does something else."""
+        with self.lock, contextlib.suppress(SandboxUnavailable):
+            for entry in self._hosts(worker)[:1]:
+                self._runtime(entry).prepare(worker)
+
+    def runtime_for(self, worker: WorkerSpec) -> Runtime:
+        cause = _("Its guards need Linux.")
+        with self.lock:
+            for entry in self._hosts(worker):
+                if entry not in self.verdicts:
+                    self.verdicts[entry] = self._test(entry, worker)
+                if (verdict := self.verdicts[entry]) is None:
+                    return self._runtime(entry)
+                cause = verdict
+        raise SandboxUnavailable(_("The sandbox does not hold here. {cause}", cause=cause))
+
+    def close(self) -> None:
+        with self.lock:
+            self.closed = True
+            while self.started:
+                self.started.popitem()[1].close()
+
+    def _hosts(self, worker: WorkerSpec) -> list[Entry]:
+        return [each for each in self.entries if each.kind == "native" or not worker.program]
+
+    def _runtime(self, entry: Entry) -> Runtime:
+        if self.closed:
+            raise GraderFault(_("The grader was stopped."))
+        if entry not in self.started:
+            self.started[entry] = resolve_name(entry.factory)(entry.isolation, self.access)
+        return self.started[entry]
+
+    def _test(self, entry: Entry, worker: WorkerSpec) -> str | None:
+        """Why a runtime cannot be used, or None if its guards refuse all that is tried."""
+        if entry.isolation == "none":
+            return None
+        # A full disk is no verdict on the guards, so that fault is raised before the test.
+        with contextlib.closing(ScratchSpace()) as space:
+            try:
+                cause = self._open_door(self._runtime(entry), WorkerSpec(worker.module), space)
+            except (GraderFault, SandboxUnavailable) as error:
+                cause = str(error)
+            except Stopped as stopped:
+                cause = str(describe(stopped.problem))
+        if cause and entry in self.started:
+            self.started.pop(entry).close()
+        return cause
+
+    def _open_door(self, runtime: Runtime, worker: WorkerSpec, space: ScratchSpace) -> str | None:
+        (outside := space.path / "outside").touch(0o600)
+        with contextlib.closing(Connection(runtime, worker, Limits(), None)) as child:
+            child.send(TestGuards(list(map(str, self.secret_files)), str(outside)))
+            allowance = Allowance.of(SELF_TEST_SECONDS, SELF_TEST_SECONDS)
+            doors = child.receive(Ready, allowance).faults
+        return _("The guards did not refuse {call}.", call=doors[0]) if doors else None
+
+
+def fetch_if_needed(guarding: Guarding, choice: Choice) -> None:
+    """Download what the sandbox will need, before any other progress bar is shown."""
+
+
+def _entries(guarding: Guarding, choice: Choice) -> list[Entry]:
+    # This variable takes, on Linux too, the path of a system that has no guards at all.
+    can_fork = sys.platform == "linux" and not os.environ.get("AUTOGRADER_SPAWN")
+    return [
+        entry
+        for entry in RUNTIMES
+        if guarding in entry.serves
+        and choice in ("auto", entry.kind)
+        and (can_fork or not entry.forks)
+    ]
