@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.settings import Share
+from autograder.marking.live_key import LiveKey
 from autograder.protocol.messages import Numbers
 
 DEFAULT_RTOL = 1e-5
@@ -44,12 +45,14 @@ class Expectation(Struct, omit_defaults=True):
     parts: tuple[int, ...] = ()
 
 
-class Check(Struct):
+class Check(Struct, omit_defaults=True):
     name: str
     sentence: str
     points: float
     hidden: bool
     expectations: list[Expectation]
+    # Its body runs at marking time, and it has no expectations.
+    live: bool = False
 
 
 class Mistake(Struct, frozen=True, omit_defaults=True):
@@ -95,11 +98,14 @@ class ExerciseKey(Struct):
         return max(each.call for check in public for each in check.expectations) + 1
 
 
-class Key(Struct):
+class Key(Struct, omit_defaults=True):
     format: Literal[1]
     # Digests of what it was recorded from.
     sources: dict[str, str]
     exercises: dict[str, ExerciseKey]
+    live: LiveKey | None = None
+    # For each programming language, the marks by which work in our stubs is known.
+    stub_marks: dict[str, tuple[str, ...]] = {}
 
 
 def source_digests(assignment: Assignment, datafiles: list[str], *, hidden: bool) -> dict[str, str]:
