@@ -23,6 +23,7 @@ Guarding = Literal["off", "preferred", "required", "disposable"]
 Choice = Literal["auto", "native", "wasm"]
 
 SELF_TEST_SECONDS = 60
+IDLE = WorkerSpec("autograder.runtimes.idle")
 
 
 class Entry(NamedTuple):
@@ -107,10 +108,12 @@ class Sandbox:
         """Why a runtime cannot be used, or None if its guards refuse all that is tried."""
         if entry.isolation == "none":
             return None
+        # A program that cannot start says nothing of the guards that other workers get.
+        tester = IDLE if worker.program else worker
         # A full disk is no verdict on the guards, so that fault is raised before the test.
         with contextlib.closing(ScratchSpace()) as space:
             try:
-                cause = self._open_door(self._runtime(entry), WorkerSpec(worker.module), space)
+                cause = self._open_door(self._runtime(entry), tester, space)
             except (GraderFault, SandboxUnavailable) as error:
                 cause = str(error)
             except Stopped as stopped:
