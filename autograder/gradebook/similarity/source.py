@@ -1,0 +1,193 @@
+"""Cutting Python or MATLAB into passages. It is never parsed, so broken code is compared too."""
+
+import keyword
+import re
+import string
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autograder.gradebook.similarity.passages import Kind, Passage, key_of, prose_passages
+
+MAX_STATEMENTS = 10
+# Past this many lines, a bracket is taken to have been left open.
+MAX_CONTINUED_LINES = 30
+MIN_STRING_WORDS = 4
+KEY_MASK = 2**32 - 1
+
+# Where a string or a comment is not closed, the pattern takes the rest, so no text is read twice.
+PYTHON_PROSE = re.compile(
+    r"""#.*|\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)"""
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+)
+MATLAB_PROSE = re.compile(
+    r"""[%#]\{[ \t]*\n(?s:.*?)(?:[%#]\}|\Z)|[%#].*(?:\n[ \t]*[%#].*)*+"""
+    r"""|"[^"\n]*+"?|(?<![\w)\]}.'])'[^'\n]*+'?"""
+)
+# Parentheses and commas are left out, since formatters add and remove them.
+TOKEN = re.compile(r"\.?[^\W\d]\w*\(?|\d+\.?\d*(?:e[-+]?\d+)?|\.\d+|[^\s\w(),\\]")
+HEADER = re.compile(r"(?:async\s+)?def\s|function[\s\[]")
+# A statement that is about the course's notebook or the file's set-up, and not the student's work.
+SET_UP = re.compile(r"(?:import|from|pass|end|endfunction|endfor|endif|endwhile)\b|[%!@]")
+REMARK = re.compile(r"(?:print|disp|fprintf|assert)\b")
+KEYWORDS = frozenset(keyword.kwlist) | {"end", "elseif"}
+# Called by these names, a function is the language's own. Any other name could have been changed.
+FUNCTIONS = frozenset(
+    f"{name}("
+    for line in (
+        "len range zip enumerate float int list tuple map sum min max abs pow round isinstance",
+        "print size length numel zeros ones eye mean std var sqrt inv pinv norm repmat bsxfun",
+    )
+    for name in line.split()
+)
+NAME, TEXT = "v", "\x01"
+
+
+@dataclass
+class Block:
+    """A function, or a run of statements outside any."""
+
+    first_line: int
+    last_line: int
+    # The indent of a Python function's `def`. A line that is no deeper ends the function.
+    indent: int = -1
+    header: list[str] = field(default_factory=list)
+    parameters: dict[str, str] = field(default_factory=dict)
+    statements: list["Statement"] = field(default_factory=list)
+
+
+@dataclass
+class Statement:
+    text: str
+    first_line: int
+    last_line: int
+    indent: int
+    tokens: list[str]
+
+
+def code_passages(file_name: str, text: str, names: set[str]) -> list[Passage]:
+    """The file's functions and comments. `names` gains the names of its functions' variables."""
+    matlab = file_name.lower().endswith(".m")
+    code, passages = _split_prose(text, MATLAB_PROSE if matlab else PYTHON_PROSE)
+    for block in _blocks(_statements(code), matlab):
+        passages += _block_passages(block, names)
+    return passages
+
+
+def _split_prose(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Passage]]:
+    """The code alone, on the same lines, and the passages of its comments and strings."""
+    code: list[str] = []
+    passages: list[Passage] = []
+    position = line = 0
+    for found in pattern.finditer(text):
+        before, prose, position = text[position : found.start()], found[0], found.end()
+        line += before.count("\n")
+        is_comment = prose[0] in "#%" or prose.startswith(('"""', "'''"))
+        breaks = prose.count("\n")
+        code += [before, "" if is_comment else TEXT, "\n" * breaks]
+        # A stub's description holds an example at a prompt, whatever language it is written in.
+        if ">> " not in prose and (is_comment or prose.count(" ") >= MIN_STRING_WORDS - 1):
+            for number, words in enumerate(prose.split("\n"), line):
+                passages += prose_passages(words, Kind.COMMENT, (number, number + 1))
+        line += breaks
+    return "".join([*code, text[position:]]), passages
+
+
+def _statements(code: str) -> Iterator[Statement]:
+    pending, first, indent, depth = "", 0, 0, 0
+    for number, line in enumerate(code.split("\n")):
+        text = line.strip()
+        if not text:
+            continue
+        if not pending:
+            first, indent, depth = number, len(line) - len(line.lstrip()), 0
+        depth += text.count("(") + text.count("[") - text.count(")") - text.count("]")
+        continued = depth > 0 or text.endswith(("\\", "..."))
+        pending += text.removesuffix("...")
+        if continued and number - first < MAX_CONTINUED_LINES:
+            pending += " "
+            continue
+        for part in filter(None, map(str.strip, pending.split(";"))):
+            if not SET_UP.match(part):
+                yield Statement(part, first, number, indent, TOKEN.findall(part))
+        pending = ""
+
+
+def _blocks(statements: Iterator[Statement], matlab: bool) -> Iterator[Block]:
+    block = None
+    for statement in statements:
+        is_header = HEADER.match(statement.text)
+        if block and (is_header or statement.indent <= block.indent):
+            yield block
+            block = None
+        block = block or Block(statement.first_line, statement.last_line)
+        block.last_line = statement.last_line
+        if is_header:
+            block.indent = -1 if matlab else statement.indent
+            block.header, block.parameters = statement.tokens, _parameters(statement.text)
+        else:
+            block.statements.append(statement)
+    if block:
+        yield block
+
+
+def _parameters(header: str) -> dict[str, str]:
+    """A parameter is known by its place, which renaming does not change."""
+    names = re.findall(r"[(,]\s*\**(\w+)", header[header.find("(") :].partition("->")[0])
+    return dict(zip(names, string.ascii_uppercase, strict=False))
+
+
+def _block_passages(block: Block, names: set[str]) -> Iterator[Passage]:
+    uses = Counter(block.header)
+    for statement in block.statements:
+        uses.update(statement.tokens)
+    shapes = {token: _shape(token.rstrip("("), token, block.parameters) for token in uses}
+    if block.header:
+        names.update(each.tokens[0] for each in block.statements if _assigns(each.tokens))
+    for start in range(0, len(block.statements), MAX_STATEMENTS):
+        statements = block.statements[start : start + MAX_STATEMENTS]
+        first = statements[0].first_line if start else block.first_line
+        if passage := _code_passage(statements, shapes, uses):
+            passage.span = (first, statements[-1].last_line + 1)
+            yield passage
+
+
+def _shape(bare: str, token: str, parameters: dict[str, str]) -> str:
+    """What is left of a token when its author's names are taken away."""
+    if bare in parameters:
+        return parameters[bare]
+    if token in FUNCTIONS or bare in KEYWORDS:
+        return "" if bare == "return" else bare
+    if bare.isidentifier():
+        return NAME
+    return repr(float(bare)) if bare.lstrip(".")[:1].isdecimal() else bare
+
+
+def _assigns(tokens: list[str]) -> bool:
+    return tokens[1:2] == ["="] and tokens[2:3] != ["="]
+
+
+def _code_passage(
+    statements: list[Statement], shapes: dict[str, str], uses: Counter[str]
+) -> Passage | None:
+    """Its whole key ignores the order of statements, and those that do nothing."""
+    working, idle, size = [], [], 0
+    for statement in statements:
+        tokens = statement.tokens
+        assigns = _assigns(tokens)
+        # `r = x` then `return r` has the same shape as `return x`.
+        shape = "".join(map(shapes.__getitem__, tokens[2:] if assigns else tokens))
+        if len(shape) <= 1:
+            continue
+        if (assigns and uses[tokens[0]] == 1) or REMARK.match(statement.text):
+            idle.append(key_of(shape))
+        else:
+            working.append(key_of(shape))
+            size += len(tokens)
+    if not (working or idle):
+        return None
+    # The offset keeps a one-line function's key apart from that of the same line in a longer one.
+    whole = sum(working or idle) + 1
+    # Each of these equals the whole key of the same function with one statement fewer.
+    all_but_one = [(whole - key) & KEY_MASK for key in working] if len(working) > 2 else []
+    return Passage(Kind.CODE, whole & KEY_MASK, [*all_but_one, *working, *idle], size)
