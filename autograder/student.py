@@ -6,63 +6,79 @@ process of its own, so nothing that the student's cells did to their kernel can 
 
 from __future__ import annotations
 
+import ast
 import functools
+import gettext
 import importlib.metadata
+import io
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
+__all__ = ["check", "identify", "prepare", "report", "run_script", "score", "submit"]
+
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON = (3, 11)
-# A top-level function and its name, found as text because it may have a syntax error.
-FUNCTION = re.compile(r"^def[ \t]+(\w+).*(?:\n[ \t)#].*|\n$)*", re.MULTILINE)
+# The folder that the notebook was opened in. Its cells may move elsewhere later.
+OPENED_IN = Path.cwd()
+# A release in another language carries this file's sentences, which are needed before any library.
+SENTENCES = Path(__file__).with_suffix(".mo")
+
+_identity = {"student_id": "", "name": ""}
+
+
+class Stopped(Exception):
+    """Ends a cell, and the cells queued after it, with one line in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
 
 
 def prepare() -> None:
     """Install into this Python what requirements.txt lists, if any of it is missing or too old."""
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit(f"This is Python {sys.version.split()[0]}. Choose Python 3.11 or later.")
+        version = sys.version.split()[0]
+        _stop(_("This is Python {version}. Choose Python 3.11 or later.").format(version=version))
     listed = ROOT / "requirements.txt"
     lines = listed.read_text("utf-8").splitlines() if listed.is_file() else []
     if needed := [line for line in lines if re.match(r"\w", line) and not _installed(line)]:
-        print(f"Installing {', '.join(needed)}. This can take a few minutes, once.", flush=True)
-        pip = _python("-m", "pip", "install", "--quiet", *needed)
-        if pip.returncode:
-            sys.exit(f"{pip.stdout}\npip could not install them. README.md shows another way.")
-        importlib.invalidate_caches()
-        print("Installed. In a notebook, restart the kernel if an import now fails.")
+        _install(needed)
+    if shell := _shell():
+        _settle_into(shell)
 
 
-def check(exercise: str | None = None) -> None:
+def identify(student_id: object = "", name: object = "") -> None:
+    """Say who you are, for the report and the zip."""
+    _identity.update(student_id=str(student_id).strip(), name=str(name).strip())
+    if all(_identity.values()):
+        print(_("The report and the zip will be for {name}, id {student_id}.").format(**_identity))
+    else:
+        print(_("Put your student id and your name between the quotes, and run this cell again."))
+
+
+def check(exercise: object = None) -> None:
     """Run the public checks on the functions as this notebook last ran them."""
     nbgrader = os.environ.get("NBGRADER_EXECUTION")
     if nbgrader == "autograde":
         return  # score() shows these checks along with the hidden ones.
-    folder, only = _work_folder(), ["--only", exercise] if exercise else []
-    if exercise and _cells_run() and exercise not in _last_cells(_cells_run()):
-        print(f"No cell that defines {exercise} has been run since this kernel started.")
-    with tempfile.TemporaryDirectory() as scratch:
-        live = _live_copy(folder, Path(scratch)) if _cells_run() else folder
-        done = _command("check", live, *only)
+    # `check(rms)` means the same as `check("rms")`.
+    done = _command("check", only=str(getattr(exercise, "__name__", exercise or "")))
     # `nbgrader validate` counts a cell as failed when it writes to stderr.
     print(done.stdout, end="", file=sys.stderr if nbgrader and done.returncode else sys.stdout)
 
 
-def report(lang: str = "", student_id: str = "", name: str = "") -> None:
+def report(lang: str = "", student_id: object = "", name: object = "") -> None:
     """Build the report from the saved work, into report/."""
-    folder = _work_folder()
-    _on_saved_work("report", out=folder / "report", lang=lang, id=student_id, name=name)
+    print(_command("report", lang=lang, **_who(student_id, name)).stdout, end="")
 
 
-def submit(student_id: str = "", name: str = "") -> None:
+def submit(student_id: object = "", name: object = "", lang: str = "") -> None:
     """Check the saved work, and pack it into the zip to hand in."""
-    _on_saved_work("submit", out=_work_folder(), id=student_id, name=name)
+    print(_command("submit", lang=lang, **_who(student_id, name)).stdout, end="")
 
 
 def run_script(action: str, student_id: str, name: str) -> None:
@@ -70,13 +86,14 @@ def run_script(action: str, student_id: str, name: str) -> None:
     prepare()
     action = action.strip().lower()
     if action == "check":
-        print(_command("check", _work_folder()).stdout, end="")
+        check()
     elif action == "report":
         report(student_id=student_id, name=name)
     elif action == "submit":
         submit(student_id, name)
     else:
-        sys.exit(f'ACTION is {action!r}. Make it "check", "report" or "submit".')
+        problem = _('ACTION is {action!r}. Make it "check", "report" or "submit".')
+        _stop(problem.format(action=action))
 
 
 def score(exercise: str) -> float | None:
@@ -103,9 +120,22 @@ def _nbgrader_marks() -> dict[str, Any]:
             raise OSError(done.stdout)
         return dict(json.loads(done.stdout.splitlines()[-1]))
     except OSError as error:
+        fault = _("{student} was not marked on {assignment}: {error}")
         with (course / "autograder-faults.log").open("a", encoding="utf-8") as log:
-            log.write(f"{ROOT.parent.name} was not marked on {ROOT.name}: {error}\n")
+            print(
+                fault.format(student=ROOT.parent.name, assignment=ROOT.name, error=error), file=log
+            )
         return {}
+
+
+def _(sentence: str) -> str:
+    if not SENTENCES.is_file():
+        return sentence
+    return gettext.GNUTranslations(io.BytesIO(SENTENCES.read_bytes())).gettext(sentence)
+
+
+def _stop(reason: str) -> None:
+    raise (Stopped if _shell() else SystemExit)(reason) from None
 
 
 def _installed(requirement: str) -> bool:
@@ -120,100 +150,95 @@ def _installed(requirement: str) -> bool:
     return all((found >= numbers(bound)) == (sign == ">=") for sign, bound in bounds)
 
 
-def _python(*arguments: str, cwd: Path = ROOT) -> subprocess.CompletedProcess[str]:
+def _install(requirements: list[str]) -> None:
+    notice = _("Installing {libraries}. This can take a few minutes, once.")
+    print(notice.format(libraries=", ".join(requirements)), flush=True)
+    pip = _python("-m", "pip", "install", "--quiet", *requirements)
+    if pip.returncode:
+        print(pip.stdout)
+        _stop(_("pip could not install them. README.md shows another way."))
+    importlib.invalidate_caches()
+    print(_("Installed. In a notebook, restart the kernel if an import now fails."))
+
+
+def _python(*arguments: str, cwd: Path = ROOT, given: str = "") -> subprocess.CompletedProcess[str]:
     """Run Python where `autograder` is the engine in `cwd`, and collect all that it writes."""
     # Jupyter asks its children for colour, which would be stored in the notebook.
     plain = {"PYTHONIOENCODING": "utf-8", "NO_COLOR": "1", "PYTHONSAFEPATH": ""}
-    done = subprocess.run(
-        [sys.executable, *arguments],
-        cwd=cwd,
-        env={**os.environ, **plain},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    )
+    try:
+        done = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=cwd,
+            env={**os.environ, **plain},
+            input=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except KeyboardInterrupt:
+        _stop(_("Stopped, as you asked. Run it again when you are ready."))
     # An editor on Windows may show only its local code page.
     shown = getattr(sys.stdout, "encoding", None) or "utf-8"
     done.stdout = done.stdout.encode(shown, "replace").decode(shown)
     return done
 
 
-def _command(command: str, work: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    return _python("-m", "autograder", command, str(work), f"--assignment={_name()}", *options)
+def _who(student_id: object, name: object) -> dict[str, str]:
+    given = {"student_id": student_id, "name": name}
+    return {key: str(value or _identity[key]) for key, value in given.items()}
 
 
-def _on_saved_work(command: str, **options: object) -> None:
-    folder = _work_folder()
-    if unsaved := _unsaved_functions(folder):
-        print(
-            f"Nothing was written: the {', '.join(unsaved)} that you ran is not the one on disk.\n"
-            "Run each cell that you changed, save the notebook (Ctrl+S), and run this cell again."
-        )
-        return
-    given = [f"--{option}={value}" for option, value in options.items() if value]
-    print(_command(command, folder, *given).stdout, end="")
+def _command(action: str, **options: str) -> subprocess.CompletedProcess[str]:
+    """Its fields are those of `Request` in platforms/notebook.py."""
+    request: dict[str, object] = {"action": action, "opened_in": str(OPENED_IN), **options}
+    if shell := _shell():
+        request["cells"] = list(shell.history_manager.input_hist_raw[1:])
+        request["notebook"] = _notebook_path(shell, save=action != "check")
+    return _python("-m", "autograder.platforms.notebook", given=json.dumps(request))
 
 
-@functools.cache
-def _name() -> str:
-    """The assignment. A release has one; in a whole course, it is the one being worked in."""
-    names = sorted(path.parent.name for path in ROOT.glob("assignments/*/assignment.toml"))
-    return Path.cwd().name if Path.cwd().name in names else names[0]
+def _shell() -> Any:
+    """The notebook's kernel. A script has none."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def _work_folder() -> Path:
-    folder = ROOT / "assignments" / _name()
-    # nbgrader's release has no handout there: its notebook lies beside the engine.
-    return folder if (folder / "README.md").is_file() or any(folder.glob("*.ipynb")) else ROOT
+def _notebook_path(shell: Any, *, save: bool) -> str:
+    """Where the notebook is saved, if the program that shows it tells us."""
+    if "google.colab" in sys.modules:
+        # Colab keeps the notebook on Drive, and hands over its content on request.
+        path = OPENED_IN / "from-colab.ipynb"
+        if save or not path.exists():
+            ask = importlib.import_module("google.colab._message").blocking_request
+            path.write_text(json.dumps(ask("get_ipynb", timeout_sec=60)["ipynb"]), "utf-8")
+        return str(path)
+    return str(shell.user_ns.get("__vsc_ipynb_file__") or shell.user_ns.get("__session__") or "")
 
 
-def _exercises() -> list[str]:
-    from autograder.course.layout import Course
-
-    return [exercise.name for exercise in Course(ROOT).assignment(_name()).settings.exercises]
-
-
-def _cells_run() -> list[str]:
-    """Every cell that this kernel has run, in order. Outside a notebook there are none."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return list(shell.history_manager.input_hist_raw[1:]) if shell else []
+def _settle_into(shell: Any) -> None:
+    if not any(isinstance(each, _OurCommands) for each in shell.ast_transformers):
+        shell.ast_transformers.append(_OurCommands(shell))
+    # The handout's cells find the data from the assignment's folder. nbgrader's have no such folder.
+    folders = [path.parent for path in ROOT.glob("assignments/*/README.md")]
+    if len(folders) == 1 and folders[0] != Path.cwd().resolve():
+        sys.path.insert(0, str(OPENED_IN))
+        os.chdir(folders[0])
 
 
-def _last_cells(cells: list[str]) -> dict[str, int]:
-    """For each function, the index of the cell that defined it last."""
-    return {name: index for index, cell in enumerate(cells) for name in FUNCTION.findall(cell)}
+class _OurCommands(ast.NodeTransformer):
+    """Keeps `student.check(...)` working after a cell has used `student` for something else."""
 
+    def __init__(self, shell: Any) -> None:
+        self.variables = shell.user_ns
 
-def _live_copy(folder: Path, scratch: Path) -> Path:
-    """A hand-in of the cells that were run, numbered as Jupyter numbers them, and their helpers."""
-    exercises, cells = _exercises(), _cells_run()
-    last = _last_cells(cells)
-
-    def current(index: int) -> str:
-        """A cell with blank lines for each attempt that a later one replaced."""
-        return FUNCTION.sub(
-            lambda found: found[0] if last[found[1]] == index else "\n" * found[0].count("\n"),
-            cells[index],
-        )
-
-    notebook = [{"cell_type": "code", "source": current(index)} for index in range(len(cells))]
-    text = json.dumps({"nbformat": 4, "cells": notebook})
-    (scratch / f"{_name()}.ipynb").write_text(text, "utf-8")
-    for module in folder.glob("*.py"):
-        if not (module.stem in exercises and module.stem in last):
-            shutil.copy(module, scratch)
-    return scratch
-
-
-def _unsaved_functions(folder: Path) -> list[str]:
-    """The exercises whose last-run cell is in no saved notebook. Their old code would go out."""
-    cells = _cells_run()
-    latest = {name: cells[index].strip() for name, index in _last_cells(cells).items()}
-    saved = {
-        "".join(cell["source"]).strip()
-        for path in (folder.glob("*.ipynb") if latest else [])
-        for cell in json.loads(path.read_bytes() or "{}").get("cells", [])
-    }
-    return [name for name in _exercises() if name in latest and latest[name] not in saved]
+    def visit_Call(self, call: ast.Call) -> ast.AST:
+        command = call.func
+        if (
+            isinstance(command, ast.Attribute)
+            and command.attr in __all__
+            and getattr(command.value, "id", "") == "student"
+            and not hasattr(self.variables.get("student"), command.attr)
+        ):
+            module = ast.parse("__import__('autograder.student').student", mode="eval").body
+            command.value = ast.copy_location(module, command.value)
+        return self.generic_visit(call)

@@ -165,13 +165,19 @@
   either("question", strong[#index\. #question.text], block.with(sticky: true, above: 1.4em))
   if question.answer == "" {
     let place = raw("## " + question.id)
-    note("gap", tr[*Not answered.* The answer goes under #place in `answers.md`.][
-      *未作答。*请写在 `answers.md` 的 #place 之下。
+    note("gap", tr[*Not answered.* The answer goes in its notebook cell, or under #place in `answers.md`.][
+      *未作答。*请写在笔记本的答题单元格中，或 `answers.md` 的 #place 之下。
     ])
-  } else {
-    either("answer", typed(question.answer), body => block(
-      inset: (left: 9pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), par(justify: false, body),
-    ))
+  }
+  for part in question.parts {
+    if "picture" in part {
+      let picture = image(bytes(sys.inputs.at("figure:" + part.picture)), format: "svg", alt: part.name)
+      either("picture", picture, body => align(center, body))
+    } else {
+      either("answer", typed(part.text), body => block(
+        inset: (left: 9pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), par(justify: false, body),
+      ))
+    }
   }
 }
 

@@ -4,9 +4,19 @@ import importlib.metadata
 import re
 from pathlib import Path
 
+import polib
+
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
-from autograder.course.layout import ENGINE, SETTINGS_FILE, Assignment
+from autograder.course.layout import (
+    COURSE_SETTINGS_FILE,
+    ENGINE,
+    SETTINGS_FILE,
+    TRANSLATIONS,
+    Assignment,
+)
+from autograder.publishing.translation import translated_prose
+from autograder.wording import CATALOGUES, SOURCE_LANGUAGE, _, language
 
 # A relative path, with forward slashes, and its content.
 Files = dict[str, bytes]
@@ -21,7 +31,8 @@ ENGINE_PARTS = [
 CHECKING = ["chardet", "msgspec", "numpy", "polib", "psutil"]
 # A hand-in that uses these must get the same score everywhere.
 SCIENTIFIC = ["matplotlib", "pandas", "scikit-learn"]
-STUDENT_TOOLS = ["pytest", "typst", "watchfiles"]
+LIBRARIES = [*CHECKING, *SCIENTIFIC]
+STUDENT_TOOLS = ["pillow", "pytest", "typst", "watchfiles"]
 SANDBOX = ["py-landlock", "pyseccomp"]
 
 
@@ -41,8 +52,10 @@ def inside(folder: str, files: Files) -> Files:
 
 
 def template(path: str, /, **values: str) -> bytes:
-    """A file of templates/, with each `@name@` filled in."""
+    """A file of templates/, with each `@name@` filled in. Markdown is in the current language."""
     text = (Path(__file__).parent / "templates" / path).read_text("utf-8")
+    if path.endswith(".md"):
+        text = translated_prose(text, _)
     return re.sub(r"@([a-z_]+)@", lambda found: values[found[1]], text).encode()
 
 
@@ -52,7 +65,7 @@ def requirements(*names: str) -> list[str]:
         required = importlib.metadata.requires("linreg-autograder") or []
     except importlib.metadata.PackageNotFoundError as error:
         raise UserError(
-            "Install the package first: run `pip install -e .` in its folder."
+            _("Install the package first: run `pip install -e .` in its folder.")
         ) from error
     by_name = {re.split(r"[^\w-]", line)[0]: line for line in required if "extra ==" not in line}
     return [by_name.get(name, name) for name in sorted(names)]
@@ -70,6 +83,7 @@ def checker(assignment: Assignment) -> Files:
         assignment.folder / SETTINGS_FILE,
         assignment.checks_file(hidden=False),
         assignment.key_file(hidden=False),
+        assignment.folder / TRANSLATIONS,
         course.data / "datasets.toml",
         course.data / "README.md",
         *(path for name in datasets.listed for path in datasets.paths(name)),
@@ -77,13 +91,26 @@ def checker(assignment: Assignment) -> Files:
     return {
         **inside("autograder", files_under(ENGINE, *ENGINE_PARTS)),
         "autograder/LICENSE": template("LICENSE"),
+        **_language_files(),
         **files_under(course.root, *(str(path.relative_to(course.root)) for path in public)),
     }
 
 
+def _language_files() -> Files:
+    """What makes a release speak the current language with no --lang."""
+    if language() == SOURCE_LANGUAGE:
+        return {}
+    files = {f"assignments/{COURSE_SETTINGS_FILE}": f'language = "{language()}"\n'.encode()}
+    if (sentences := CATALOGUES / language() / "student.po").is_file():
+        files["autograder/student.mo"] = polib.pofile(str(sentences)).to_binary()
+    return files
+
+
 def hidden_key(assignment: Assignment) -> Files:
+    """The hidden key, and the translations of its checks' sentences."""
     root = assignment.course.root
-    return files_under(root, str(assignment.key_file(hidden=True).relative_to(root)))
+    secret = [assignment.key_file(hidden=True), assignment.solutions / TRANSLATIONS]
+    return files_under(root, *(str(path.relative_to(root)) for path in secret))
 
 
 def report_template(assignment: Assignment) -> Files:

@@ -11,6 +11,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment, Course
 from autograder.publishing.contents import Files
+from autograder.wording import _
 
 # Shorter code is an idiom that any page may hold.
 SHORTEST = 24
@@ -34,18 +35,37 @@ def squeeze(text: str) -> str:
 
 
 def functions_in(path: Path) -> Iterator[tuple[str, frozenset[str]]]:
-    """Each top-level function's name, and the lines of its body without comments or docstring."""
+    """Each top-level function's or class's name, and the lines of its body without comments or docstring."""
     source = decode(path.read_bytes())
     try:
         module = ast.parse(source)
     except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it.") from error
+        raise UserError(
+            _(
+                "{path}, line {line}: {error}. Correct it.",
+                path=path,
+                line=error.lineno,
+                error=error.msg,
+            )
+        ) from error
     lines = source.split("\n")
     for function in module.body:
-        if isinstance(function, ast.FunctionDef):
-            body = function.body[1:] if ast.get_docstring(function) else function.body
-            code = [line for node in body for line in lines[node.lineno - 1 : node.end_lineno]]
+        if isinstance(function, ast.FunctionDef | ast.ClassDef):
+            code = [
+                line
+                for node in _statements(function)
+                for line in lines[node.lineno - 1 : node.end_lineno]
+            ]
             yield function.name, frozenset(squeeze(line.split("#")[0]) for line in code)
+
+
+def _statements(definition: ast.FunctionDef | ast.ClassDef) -> Iterator[ast.stmt]:
+    """What a function does, or a class's methods. A stub shows the signatures and docstrings."""
+    for node in definition.body[1:] if ast.get_docstring(definition) else definition.body:
+        if isinstance(definition, ast.ClassDef) and isinstance(node, ast.FunctionDef):
+            yield from _statements(node)
+        else:
+            yield node
 
 
 def secrets_of(assignment: Assignment) -> Iterator[Secret]:
@@ -57,7 +77,7 @@ def secrets_of(assignment: Assignment) -> Iterator[Secret]:
         for name, pieces in functions_in(path):
             if path == assignment.checks_file(hidden=True):
                 pieces = frozenset(piece for piece in pieces if piece not in public)
-            yield Secret(f"the code of {name} from {place}", pieces)
+            yield Secret(f"{name} ({place})", pieces)
     for path in (assignment.seed_file, assignment.key_file(hidden=True)):
         if path.is_file():
             content = frozenset([squeeze(decode(path.read_bytes()))])
@@ -78,6 +98,10 @@ def refuse_leaks(course: Course, files: Files) -> None:
         squeezed = squeeze(readable_text(name, content))
         if leaked := next((secret for secret in secrets if secret.is_in(squeezed)), None):
             raise UserError(
-                f"Nothing was written: {name} would give students {leaked.description}. "
-                "Take it out of that file, or out of the file that it is made from."
+                _(
+                    "Nothing was written: {file} would give students the secret {secret}. "
+                    "Take it out of that file, or out of the file that it is made from.",
+                    file=name,
+                    secret=leaked.description,
+                )
             )

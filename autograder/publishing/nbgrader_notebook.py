@@ -1,19 +1,22 @@
 """The source notebook of an nbgrader assignment."""
 
-import re
 from collections.abc import Callable
 
 from autograder.course.layout import Assignment
 from autograder.publishing.notebook import (
-    SETUP,
     Cell,
     code,
     handout_cells,
     markdown,
-    read_text,
+    question_cell,
     serialise,
+    set_up_cell,
     without_sibling_imports,
 )
+from autograder.publishing.texts import python_handout, python_reference
+from autograder.publishing.translation import translated_docstrings, translated_prose
+from autograder.report.answer_cells import nbgrader_id
+from autograder.wording import _
 
 # The import is repeated because a student's own variable may have taken the name.
 TEST = """\
@@ -47,29 +50,25 @@ def source_notebook(assignment: Assignment, shown: Callable[[str], str]) -> byte
     points = {exercise.name: exercise.points for exercise in assignment.settings.exercises}
 
     def exercise_cells(name: str) -> list[Cell]:
-        solution = without_sibling_imports(assignment, shown(read_text(assignment, name)))
+        reference = translated_docstrings(python_reference(assignment, name))
+        solution = without_sibling_imports(assignment, shown(reference))
         return [
-            tagged(code(solution), f"solution-{cell_id(name)}", solution=True),
-            tagged(code(TEST.format(name=name)), cell_id(name), points=points[name]),
+            tagged(code(solution), f"solution-{nbgrader_id(name)}", solution=True),
+            tagged(code(TEST.format(name=name)), nbgrader_id(name), points=points[name]),
         ]
 
     # Here the data lies beside the notebook.
-    handout = read_text(assignment).replace("../../data", "data")
+    handout = translated_prose(python_handout(assignment)).replace("../../data", "data")
     cells = [
-        tagged(code(SETUP.format(root=".")), "set-up"),
+        tagged(set_up_cell(assignment), "set-up"),
         *handout_cells(assignment, handout, exercise_cells),
     ]
     if assignment.settings.questions:
-        cells.append(markdown("## Written answers"))
-    for question in assignment.settings.questions:
-        name, answer = cell_id(question.id), markdown("YOUR ANSWER HERE")
+        cells.append(markdown("## " + _("Your answers")))
+    for number, question in enumerate(assignment.settings.questions, 1):
+        name, answer = nbgrader_id(question.id), markdown("YOUR ANSWER HERE")
         cells += [
-            tagged(markdown(f"{question.text}\n\n{question.text_zh}"), f"question-{name}"),
+            tagged(question_cell(number, question), f"question-{name}"),
             tagged(answer, f"answer-{name}", solution=True, points=question.points),
         ]
     return serialise(cells).encode()
-
-
-def cell_id(name: str) -> str:
-    """nbgrader allows only ASCII letters, digits, - and _ in an id."""
-    return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"_{ord(found[0]):x}", name)

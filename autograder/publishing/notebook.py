@@ -6,34 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from autograder.course.errors import UserError
-from autograder.course.files import decode
 from autograder.course.layout import Assignment
-from autograder.publishing.stubs import stub_of
+from autograder.course.writeup import Question
+from autograder.publishing.contents import template
+from autograder.publishing.texts import EXERCISE_MARK, FILES_ONLY, python_handout, python_stub
+from autograder.publishing.translation import translated_prose
+from autograder.report.answer_cells import END_MARK, PROMPT, QUESTION_MARK
+from autograder.report.answers import quoted
+from autograder.report.template import has_report
+from autograder.wording import SOURCE_LANGUAGE, _, language, worded_in
 
 Cell = dict[str, Any]
 
 # Where an exercise belongs, or a block of Python that becomes a cell to run.
-BREAK = re.compile(
-    r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$|^```python[ \t]*\n(.*?)^```", re.M | re.S
-)
-FILES_ONLY = re.compile(r"<!-- files-only -->.*?<!-- /files-only -->", re.S)
-
-SETUP = """\
-# Run this cell first. It finds the checker, and installs any library that is missing.
-import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path("{root}").resolve()))
-from autograder import student
-
-student.prepare()"""
-
-HANDING_IN = """\
-## Report and hand in from this notebook
-
-Write your answers to the questions in [answers.md](answers.md). **Save this notebook**, then run
-the cells below. The first builds your report. The second packs the zip that you hand in: put your
-student id and your name between the quotes."""
+BREAK = re.compile(rf"{EXERCISE_MARK.pattern}|^```python[ \t]*\n(.*?)^```", re.M | re.S)
 
 
 def markdown(text: str) -> Cell:
@@ -44,12 +30,21 @@ def code(text: str) -> Cell:
     return {**markdown(text), "cell_type": "code", "execution_count": None, "outputs": []}
 
 
-def read_text(assignment: Assignment, exercise: str | None = None) -> str:
-    """An exercise's reference solution, or without one the handout."""
-    path = assignment.solutions / f"{exercise}.py" if exercise else assignment.folder / "README.md"
-    if not path.is_file():
-        raise UserError(f"{path} is missing. Work in the instructor's course, or write that file.")
-    return decode(path.read_bytes()).replace("\r\n", "\n")
+def set_up_cell(assignment: Assignment) -> Cell:
+    text = template(
+        "set_up_cell.txt",
+        name=assignment.name,
+        purpose=_("Run this cell first. It finds the checker, and installs any missing library."),
+        on_zip=_("Opened alone, as on Colab, it unpacks the assignment's zip from beside it."),
+        not_found=json.dumps(
+            _(
+                "This notebook needs the rest of the assignment. Put the zip that your instructor "
+                "gave you beside it (on Colab, drag it into Files), and run this cell again."
+            ),
+            ensure_ascii=False,
+        ),
+    )
+    return code(text.decode())
 
 
 def without_sibling_imports(assignment: Assignment, source: str) -> str:
@@ -74,12 +69,24 @@ def handout_cells(
             yield from exercise_cells(name)
         else:
             raise UserError(
-                f"The handout of {assignment.name} places {name} twice, or assignment.toml does "
-                "not list it. Keep one `<!-- exercise: NAME -->` line for each exercise."
+                _(
+                    "The handout of {assignment} places {name} twice, or assignment.toml does "
+                    "not list it. Keep one `<!-- exercise: NAME -->` line for each exercise.",
+                    assignment=assignment.name,
+                    name=name,
+                )
             )
     yield markdown(handout[position:])
     for name in unplaced:
         yield from exercise_cells(name)
+
+
+def question_cell(number: int, question: Question) -> Cell:
+    """Its lines are quoted, which tells them from any that the student adds to this cell."""
+    lines = quoted(f"**{number}.** {question.worded()}")
+    if question.text_zh and language() == SOURCE_LANGUAGE:
+        lines += "\n>\n" + quoted(question.text_zh)
+    return markdown(f"{QUESTION_MARK.format(id=question.id)}\n{lines}")
 
 
 def serialise(cells: Iterable[Cell]) -> str:
@@ -100,19 +107,46 @@ def serialise(cells: Iterable[Cell]) -> str:
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def notebook_text(assignment: Assignment) -> str:
+def notebook_text(assignment: Assignment, lang: str = SOURCE_LANGUAGE) -> str:
     """The student's notebook."""
 
     def exercise_cells(name: str) -> list[Cell]:
-        stub = without_sibling_imports(assignment, stub_of(read_text(assignment, name)))
+        stub = without_sibling_imports(assignment, python_stub(assignment, name))
         return [code(stub), code(f'student.check("{name}")')]
 
-    return serialise(
-        [
-            code(SETUP.format(root="../..")),
-            *handout_cells(assignment, read_text(assignment), exercise_cells),
-            markdown(HANDING_IN),
-            code("student.report()"),
-            code('student.submit(student_id="", name="")'),
-        ]
+    with worded_in(lang):
+        handout = translated_prose(python_handout(assignment))
+        return serialise(
+            [
+                set_up_cell(assignment),
+                *handout_cells(assignment, handout, exercise_cells),
+                *_answer_cells(assignment),
+                *_closing_cells(assignment),
+            ]
+        )
+
+
+def _answer_cells(assignment: Assignment) -> Iterator[Cell]:
+    if not assignment.settings.questions:
+        return
+    heading = _("Your answers")
+    how = _(
+        "Write each answer in the cell below its question. You may add more cells there, and "
+        "paste pictures into them."
     )
+    yield markdown(f"## {heading}\n\n{how}")
+    for number, question in enumerate(assignment.settings.questions, 1):
+        yield question_cell(number, question)
+        yield markdown(PROMPT.format(words=_("Double-click here, and type your answer.")))
+
+
+def _closing_cells(assignment: Assignment) -> Iterator[Cell]:
+    heading = _("Hand in")
+    who = _("Put your student id and your name between the quotes, and run the cell.")
+    yield markdown(f"{END_MARK}\n## {heading}\n\n{who}")
+    yield code('student.identify(student_id="", name="")')
+    if has_report(assignment):
+        yield markdown(_("**Save this notebook**, then build your report and read it."))
+        yield code("student.report()")
+    yield markdown(_("**Save this notebook**, then pack the zip that you hand in."))
+    yield code("student.submit()")

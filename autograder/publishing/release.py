@@ -1,12 +1,10 @@
 """One assignment, made ready for students or for a platform."""
 
 import io
-import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder import __version__
 from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import ENGINE, Assignment
@@ -15,51 +13,9 @@ from autograder.publishing.contents import Files, files_under, inside, template
 from autograder.publishing.destination import write_release
 from autograder.publishing.leaks import refuse_leaks
 from autograder.publishing.nbgrader_notebook import source_notebook
-from autograder.publishing.notebook import notebook_text, read_text
+from autograder.publishing.repository import student_repository
 from autograder.publishing.stubs import stub_of
-from autograder.report.answers import blank_answers
-
-LIBRARIES = [*contents.CHECKING, *contents.SCIENTIFIC]
-
-
-def student_repository(assignment: Assignment) -> Files:
-    from autograder.publishing.handout import handout_html
-
-    name, settings = assignment.name, assignment.settings
-    handout = read_text(assignment)
-    libraries = [*LIBRARIES, *contents.STUDENT_TOOLS]
-    # What students fill in is made afresh: the copies in the course may hold the author's attempts.
-    folder = {
-        **files_under(assignment.folder, "figures", "report.toml"),
-        **{
-            f"{e.name}.py": stub_of(read_text(assignment, e.name)).encode()
-            for e in settings.exercises
-        },
-        f"{name}.ipynb": notebook_text(assignment).encode(),
-        "answers.md": blank_answers(assignment).encode(),
-        "README.md": handout.encode(),
-        "handout.html": handout_html(settings.title, handout),
-        "run.py": template("repo/run.py"),
-    }
-    files = {
-        **contents.checker(assignment),
-        **contents.report_template(assignment),
-        **inside(f"assignments/{name}", folder),
-        "README.md": template("repo/README.md", name=name, title=settings.title),
-        "pyproject.toml": template(
-            "repo/pyproject.txt",
-            name=name,
-            version=__version__,
-            dependencies=json.dumps(contents.requirements(*libraries), indent=4),
-        ),
-        "requirements.txt": contents.requirements_file(*libraries),
-        ".github/workflows/check.yml": template("repo/github.yml"),
-        ".gitlab-ci.yml": template("repo/gitlab.yml"),
-        ".gitignore": template("repo/gitignore"),
-        ".gitattributes": template("gitattributes"),
-    }
-    refuse_leaks(assignment.course, files)
-    return files
+from autograder.wording import _
 
 
 def nbgrader_course(assignment: Assignment) -> Files:
@@ -68,7 +24,7 @@ def nbgrader_course(assignment: Assignment) -> Files:
     released = {
         **contents.checker(assignment),
         **files_under(assignment.folder, "figures"),
-        "requirements.txt": contents.requirements_file(*LIBRARIES),
+        "requirements.txt": contents.requirements_file(*contents.LIBRARIES),
     }
     notebook = f"{name}.ipynb"
     refuse_leaks(assignment.course, {**released, notebook: source_notebook(assignment, stub_of)})
@@ -82,7 +38,7 @@ def nbgrader_course(assignment: Assignment) -> Files:
 def gradescope_zip(assignment: Assignment) -> Files:
     files = {
         **inside("course", contents.checker(assignment)),
-        "requirements.txt": contents.requirements_file(*LIBRARIES, *contents.SANDBOX),
+        "requirements.txt": contents.requirements_file(*contents.LIBRARIES, *contents.SANDBOX),
         "setup.sh": template("gradescope/setup.sh"),
         "run_autograder": template("gradescope/run_autograder"),
     }
@@ -100,21 +56,21 @@ def gradescope_zip(assignment: Assignment) -> Files:
 def classroom50_bundle(assignment: Assignment) -> Files:
     # The entry point must be called autograder.py, so the package of that name is a folder down.
     course = contents.checker(assignment)
-    course["requirements.txt"] = contents.requirements_file(*LIBRARIES)
+    course["requirements.txt"] = contents.requirements_file(*contents.LIBRARIES)
     files = {**inside("course", course), "autograder.py": template("classroom50.py")}
     refuse_leaks(assignment.course, files)
     return files
 
 
-TARGETS: dict[str, Callable[[Assignment], Files]] = {
-    "repo": student_repository,
+PLATFORMS: dict[str, Callable[[Assignment], Files]] = {
     "nbgrader": nbgrader_course,
     "gradescope": gradescope_zip,
     "classroom50": classroom50_bundle,
 }
 
 
-def release(assignment: Assignment, target: str, out: Path) -> None:
+def release(assignment: Assignment, target: str, out: Path, code: str = "python") -> None:
+    """`code` is the programming language of the stubs."""
     course = assignment.course
     for source in (
         ENGINE,
@@ -125,13 +81,21 @@ def release(assignment: Assignment, target: str, out: Path) -> None:
     ):
         if out.resolve().is_relative_to(source):
             raise UserError(
-                f"{out} is inside {source}, which releases are made from. Name another."
+                _(
+                    "{out} is inside {source}, which releases are made from. Name another.",
+                    out=out,
+                    source=source,
+                )
             )
+    if code != "python" and target == "nbgrader":
+        raise UserError(
+            _("nbgrader takes Python notebooks only. Leave out --code, or choose another --target.")
+        )
     with Marker(assignment, hidden=True):
         pass  # It refuses a stale key, which would fail for every student.
     write_release(
         out,
-        TARGETS[target](assignment),
+        student_repository(assignment, code) if target == "repo" else PLATFORMS[target](assignment),
         target,
         assignment.name,
         shared=target in ("nbgrader", "gradescope"),

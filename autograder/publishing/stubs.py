@@ -4,6 +4,7 @@ import ast
 import re
 
 from autograder.course.errors import UserError
+from autograder.wording import _
 
 PROMPT = "# YOUR CODE HERE"
 SOLUTION = re.compile(
@@ -15,7 +16,10 @@ def stub_of(reference: str) -> str:
     stub, count = SOLUTION.subn(rf"\1{PROMPT}\n\1raise NotImplementedError", reference)
     if not count or re.search("(BEGIN|END) SOLUTION", stub):
         raise UserError(
-            "A reference solution must stand between `### BEGIN SOLUTION` and `### END SOLUTION`."
+            _(
+                "A reference solution must stand between `### BEGIN SOLUTION` and "
+                "`### END SOLUTION`."
+            )
         )
     return stub
 

@@ -1,81 +1,116 @@
-"""A student's answers to the discussion questions."""
+"""A student's answers to the discussion questions, from answers.md and from their notebook."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.writeup import Question
-from autograder.report.own_files import copies_of, printable, read_text, work_files
+from autograder.report.answer_cells import answer_cells
+from autograder.report.own_files import copies_of, read_text, work_files
+from autograder.report.pictures import MAX_PICTURES, Picture, pictures_in
+from autograder.wording import N_, SOURCE_LANGUAGE, _, worded_in
 
 ANSWERS_FILE = "answers.md"
 MAX_KB = 100
 MAX_LINES = 2000
 MAX_FILES = 20
-MAX_NOTEBOOK_BYTES = 50_000_000
 
 PREFACE = (
-    "Write each answer under its question, and keep the lines that begin with ##.",
-    "Answers are printed as plain text, exactly as you type them.",
-    "请在每个问题下方作答，并保留以 ## 开头的行。答案按纯文本原样排入报告。",
+    N_("Write each answer under its question, and keep the lines that begin with ##."),
+    N_("Answers are printed as plain text, exactly as you type them."),
 )
+# The English file speaks Chinese too, and a class may be graded in either language.
+CHINESE_PREFACE = "请在每个问题下方作答，并保留以 ## 开头的行。答案按纯文本原样排入报告。"
 # One # would also match a comment in pasted code.
-HEADING = re.compile(r"##+\s*(?:\d+[.)、]\s*)?[*`]*(\w+(?:[-.]\w+)*)[*`\s#]*(?:[:：]\s*(.*))?")
+HEADING = re.compile(
+    r"##+\s*(?:\d+[.)、](?!\d)\s*)?[*`]*(\w+(?:[-.]\w+)*)[*`\s#]*(?:[:：]\s*(.*))?"
+)
 
 
-class Cell(msgspec.Struct):
-    source: str | list[str] = ""
-    metadata: dict[str, Any] = {}
+@dataclass
+class Answer:
+    text: str = ""
+    pictures: list[Picture] = field(default_factory=list)
 
 
-class Notebook(msgspec.Struct):
-    cells: list[Cell]
-
-
-def blank_answers(assignment: Assignment) -> str:
+def blank_answers(assignment: Assignment, language: str = SOURCE_LANGUAGE) -> str:
     """The answers file as a student first gets it."""
-    blocks = ["# Answers", _quoted(*PREFACE)]
-    for question in assignment.settings.questions:
-        blocks += [f"## {question.id}", _quoted(question.text, question.text_zh) + "\n"]
+    prefaces = {SOURCE_LANGUAGE: [*PREFACE, CHINESE_PREFACE], "zh": [CHINESE_PREFACE]}
+    with worded_in(language):
+        preface = prefaces.get(language) or list(map(_, PREFACE))
+        blocks = ["# " + _("Answers"), quoted(*preface)]
+        for question in assignment.settings.questions:
+            also = question.text_zh if language == SOURCE_LANGUAGE else ""
+            blocks += [f"## {question.id}", quoted(question.worded(), also) + "\n"]
     return "\n\n".join(blocks).rstrip() + "\n"
 
 
 def read_answers(assignment: Assignment, work: Path) -> dict[str, str]:
-    """The answer to every question, by id. One that was not given is empty."""
-    questions = assignment.settings.questions
-    answers = dict.fromkeys((question.id for question in questions), "")
-    if not questions:
-        return answers
-    files = work_files(assignment, work)
-    notebooks = [path for path in (files if work.is_dir() else [work]) if path.suffix == ".ipynb"]
-    sheets = copies_of(ANSWERS_FILE, files)[:MAX_FILES]
-    found = [_in_text(read_text(path, MAX_KB), questions) for path in sheets]
-    found += map(_in_notebook, notebooks[:MAX_FILES])
-    for key in answers:
-        text = next((given[key] for given in found if given.get(key, "").strip()), "")
-        lines = "\n".join(line.rstrip() for line in text.split("\n"))
-        answers[key] = re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
-    whole = "\n".join(answers.values())
+    """The text of the answer to every question, by id. One that was not given is empty."""
+    return {key: answer.text for key, answer in read_written(assignment, work).items()}
+
+
+def read_written(assignment: Assignment, work: Path) -> dict[str, Answer]:
+    """The answer to every question, by id. One that was written in two places holds both."""
+    answers = {question.id: Answer() for question in assignment.settings.questions}
+    for key, part in _parts(assignment, work) if answers else ():
+        answer, text = answers[key], _tidied(part.text)
+        if text not in answer.text:
+            answer.text = f"{answer.text}\n\n{text}".lstrip("\n")
+        new = [picture for picture in part.pictures if picture not in answer.pictures]
+        answer.pictures = [*answer.pictures, *new][:MAX_PICTURES]
+    whole = "\n".join(answer.text for answer in answers.values())
     if len(whole) > MAX_KB * 1000 or whole.count("\n") >= MAX_LINES:
-        raise UserError(f"The answers are over {MAX_KB} KB or {MAX_LINES:,} lines. Shorten them.")
+        raise UserError(
+            _(
+                "The answers are over {size} KB or {lines:,} lines. Shorten them.",
+                size=MAX_KB,
+                lines=MAX_LINES,
+            )
+        )
     return answers
 
 
-def _quoted(*texts: str) -> str:
+def quoted(*texts: str) -> str:
     return "\n".join(f"> {line}" for text in texts for line in text.splitlines())
+
+
+def _parts(assignment: Assignment, work: Path) -> Iterator[tuple[str, Answer]]:
+    """Each passage that answers a question, with that question's id."""
+    questions, files = assignment.settings.questions, work_files(assignment, work)
+    for sheet in copies_of(ANSWERS_FILE, files)[:MAX_FILES]:
+        for key, text in _in_sheet(read_text(sheet, MAX_KB), questions).items():
+            yield key, Answer(text, list(pictures_in(text, sheet.parent, files, {})))
+    notebooks = [p for p in (files if work.is_dir() else [work]) if p.suffix.lower() == ".ipynb"]
+    for notebook in notebooks[:MAX_FILES]:
+        for cells in answer_cells(notebook, questions):
+            pictures = [
+                picture
+                for cell in cells.typed
+                for picture in pictures_in(cell.text, notebook.parent, files, cell.attachments)
+            ]
+            text = "\n\n".join(cell.text for cell in cells.typed)
+            yield cells.question, Answer(text, pictures)
+
+
+def _tidied(text: str) -> str:
+    lines = "\n".join(line.rstrip() for line in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
 
 
 def _bare(line: str) -> str:
     return "".join(line.lstrip("> ").split())
 
 
-def _in_text(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
+def _in_sheet(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
     """Split at the questions' headings. Text above them all goes to the first, so none is lost."""
     ids = {question.id.casefold(): question.id for question in questions}
-    given = [*PREFACE, *(q.text for q in questions), *(q.text_zh for q in questions)]
+    given = [*PREFACE, *map(_, PREFACE), CHINESE_PREFACE]
+    for question in questions:
+        given += [question.text, question.text_zh, question.worded()]
     ours = {_bare(line) for line in "\n".join(given).splitlines() if line.strip()}
     lines: dict[str, list[str]] = {question.id: [] for question in questions}
     current = None
@@ -87,20 +122,3 @@ def _in_text(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
         elif _bare(line) not in ours and (current or not line.startswith("# ")):
             lines[current or questions[0].id].append(line)
     return {key: "\n".join(answer) for key, answer in lines.items()}
-
-
-def _in_notebook(path: Path) -> dict[str, str]:
-    """The answer cells of an nbgrader notebook. A broken notebook is for the checks to report."""
-    if path.stat().st_size > MAX_NOTEBOOK_BYTES:
-        return {}
-    try:
-        cells = msgspec.json.decode(path.read_bytes().lstrip(b"\xef\xbb\xbf"), type=Notebook).cells
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        return {}
-    answers = {}
-    for cell in cells:
-        grading = cell.metadata.get("nbgrader")
-        if isinstance(grading, dict) and str(grading.get("grade_id")).startswith("answer-"):
-            text = "".join(cell.source)[: MAX_KB * 1000 + 100].replace("YOUR ANSWER HERE", "")
-            answers[grading["grade_id"].removeprefix("answer-")] = printable(text)
-    return answers

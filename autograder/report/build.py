@@ -1,7 +1,7 @@
 """Build one student's report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,11 +10,12 @@ import numpy as np
 
 from autograder.course.errors import UserError
 from autograder.course.settings import Table
+from autograder.course.text import printable
 from autograder.report import choices, output
-from autograder.report.answers import read_answers
+from autograder.report.answers import Answer, read_written
 from autograder.report.lab import Lab, Result
-from autograder.report.own_files import printable
-from autograder.report.template import faults_explained, load_experiments
+from autograder.report.template import faults_explained, load_experiments, typst_source
+from autograder.wording import N_, _, language, worded_in
 
 if TYPE_CHECKING:
     from autograder.checking.marker import Marker
@@ -28,6 +29,23 @@ class Built:
     warnings: list[str]
     # Why there is no report.pdf. The other files are written all the same.
     pdf_problem: str | None
+
+
+@dataclass
+class StudentInput:
+    """Reads the student's own files. If `forgiving`, one that cannot be used stops nothing."""
+
+    forgiving: bool
+    notices: list[str] = field(default_factory=list)
+
+    def read(self, reader: Callable[[], T], default: T) -> T:
+        try:
+            return reader()
+        except UserError as error:
+            if not self.forgiving:
+                raise
+            self.notices.append(printable(str(error))[:400])
+            return default
 
 
 def build_report(
@@ -45,33 +63,23 @@ def build_report(
     Language, id and name default to those in the student's report.toml. If `forgiving`, a
     report.toml or answers file that cannot be used is noted in the report and stops nothing.
     """
-    assignment = marker.assignment
-    template = assignment.course.report_template
-    notices: list[str] = []
-
-    def read(reader: Callable[[], T], default: T) -> T:
-        try:
-            return reader()
-        except UserError as error:
-            if not forgiving:
-                raise
-            notices.append(printable(str(error))[:400])
-            return default
-
+    assignment, given = marker.assignment, StudentInput(forgiving)
     output.refuse_to_replace(out, list(output.DOCUMENTS))
-    table: dict[str, Any] = read(lambda: choices.read_table(assignment, work), {})
-    author = read(lambda: choices.author_in(table), choices.Author())
-    answers: dict[str, str] = read(lambda: read_answers(assignment, work), {})
-    with faults_explained(assignment):
-        from autograder.report import drawing, typeset
+    table: dict[str, Any] = given.read(lambda: choices.read_table(assignment, work), {})
+    author = given.read(lambda: choices.author_in(table), choices.Author())
+    answers: dict[str, Answer] = given.read(lambda: read_written(assignment, work), {})
+    lang = lang or author.language or language()
+    with faults_explained(assignment), worded_in(lang):
+        from autograder.report import discussion, drawing
 
         experiments = load_experiments(assignment)
         shape = getattr(experiments, "Study", Table)
-        study = read(lambda: choices.study_in(table, shape), shape())
+        study = given.read(lambda: choices.study_in(table, shape), shape())
         with marker.open(work) as functions, np.errstate(all="ignore"):
-            lab = Lab(assignment, functions, study, lang or author.language)
+            lab = Lab(assignment, functions, study, lang)
             results = experiments.run(lab)
-        figures = drawing.draw_figures(lab, template)
+        figures = drawing.draw_figures(lab, assignment.course.report_template)
+        questions, pictures = discussion.discussion(assignment.settings.questions, answers)
 
     svgs = {key: figure.values.pop("svg") for key, figure in figures.items() if figure}
     for key in svgs:
@@ -79,31 +87,43 @@ def build_report(
     record = {
         "format": 1,
         "assignment": assignment.name,
-        "language": lab.lang,
+        "language": lang,
         "student": {"id": student_id or author.id, "name": name or author.name},
-        "notices": notices,
+        "notices": given.notices,
         "study": study,
         "checks": lab.status,
         "stand_ins": [key for key in lab.data.used if lab.data.is_stand_in(key)],
         "results": results,
         "figures": figures,
-        "questions": [
-            {"id": q.id, "text": lab.tr(q.text, q.text_zh), "answer": answers.get(q.id, "")}
-            for q in assignment.settings.questions
-        ],
+        "questions": questions,
     }
-    record = _plain(record)
+    return _write(typst_source(assignment, lang), _plain(record), svgs, pictures, out)
+
+
+def _write(
+    source: Path,
+    record: dict[str, Any],
+    figures: dict[str, str],
+    pictures: dict[str, str],
+    out: Path,
+) -> Built:
+    from autograder.report import typeset
+
     files = {"report.json": msgspec.json.format(msgspec.json.encode(record)) + b"\n"}
-    main = template / assignment.name / "report.typ"
-    files["report.html"] = typeset.as_html(main, record, svgs)
-    warnings, pdf_problem = notices + _what_is_left_to_do(record), None
+    files["report.html"] = typeset.as_html(source, record, figures | pictures)
+    warnings, pdf_problem = record["notices"] + _what_is_left_to_do(record), None
     try:
-        files["report.pdf"], absent = typeset.as_pdf(main, record, svgs)
+        files["report.pdf"], absent = typeset.as_pdf(source, record, figures | pictures)
         if absent:
-            warnings.append(f"No font here has {absent[:20]}: the PDF shows their codes instead.")
+            warnings.append(
+                _(
+                    "No font here has {characters}: the PDF shows their codes instead.",
+                    characters=absent[:20],
+                )
+            )
     except UserError as error:
         pdf_problem = str(error)
-    files |= {f"figures/{key}.svg": svg.encode() for key, svg in svgs.items()}
+    files |= {f"figures/{key}.svg": svg.encode() for key, svg in figures.items()}
     return Built(output.write_report(out, files), warnings, pdf_problem)
 
 
@@ -119,18 +139,23 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+    return printable(value, "") if isinstance(value, str) else value
 
 
 def _what_is_left_to_do(record: dict[str, Any]) -> list[str]:
     checks = record["checks"]
     unfinished = [name for name in checks if checks[name] in ("not_started", "missing")]
+    failing = [name for name in checks if checks[name] != "passed" and name not in unfinished]
+    questions = record["questions"]
     lists = {
-        "Unfinished, and shown as gaps": unfinished,
-        "Failing their checks, and flagged": [
-            name for name in checks if checks[name] != "passed" and name not in unfinished
+        N_("Unfinished, and shown as gaps: {names}."): unfinished,
+        N_("Failing their checks, and flagged: {names}."): failing,
+        N_("Not answered: {names}."): [each["id"] for each in questions if not each["answer"]],
+        N_("These pictures are not among your files, or cannot be read: {names}."): [
+            name for each in questions for name in each["pictures_not_shown"]
         ],
-        "Not answered in answers.md": [q["id"] for q in record["questions"] if not q["answer"]],
-        "Not filled in, in report.toml": [k for k, v in record["student"].items() if not v],
     }
-    return [f"{label}: {', '.join(names)}." for label, names in lists.items() if names]
+    warnings = [_(sentence, names=", ".join(names)) for sentence, names in lists.items() if names]
+    if not all(record["student"].values()):
+        warnings.append(_("The report does not show your student id and name yet."))
+    return warnings

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from autograder.course.errors import UserError
-from autograder.course.layout import Assignment
+from autograder.course.layout import Assignment, language_code
 from autograder.report.own_files import copies_of, read_text, work_files
+from autograder.wording import _
 
 CHOICES_FILE = "report.toml"
 MAX_KB = 8
@@ -22,7 +23,8 @@ class Author(msgspec.Struct, frozen=True):
     format: Literal[1] = 1
     id: Short = ""
     name: Short = ""
-    language: Literal["en", "zh"] = "en"
+    # Empty for the language of the course.
+    language: str = ""
 
 
 def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
@@ -32,15 +34,23 @@ def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
         return {key.lower(): value for key, value in tomllib.loads(text).items()}
     except (ValueError, RecursionError) as error:
         raise UserError(
-            f'{CHOICES_FILE} is not valid: {error}. Write text in plain quotes (id = "007") '
-            "and lists with plain commas ([0.1, 0.3]), not “ ” or ，. Retype any pasted spaces."
+            _(
+                'report.toml is not valid: {error}. Write text in plain quotes (id = "007") '
+                "and lists with plain commas ([0.1, 0.3]), not “ ” or ，. Retype any pasted spaces.",
+                error=error,
+            )
         ) from error
 
 
 def author_in(table: dict[str, Any]) -> Author:
     table = {key: str(v) if key == "id" and type(v) is int else v for key, v in table.items()}
     if isinstance(language := table.get("language"), str):
-        table["language"] = language.lower().replace("_", "-").split("-")[0]
+        try:
+            table["language"] = language and language_code(language)
+        except UserError as error:
+            raise UserError(
+                _("The language in report.toml is not valid. {problem}", problem=error)
+            ) from error
     author: Author = _validated(table, Author)
     return author
 
@@ -54,4 +64,6 @@ def _validated(table: dict[str, Any], shape: type) -> Any:
         return msgspec.convert(table, shape, strict=False)
     except msgspec.ValidationError as error:
         reason = str(error).replace("`$.", "`")
-        raise UserError(f"{CHOICES_FILE} is not valid: {reason}. Correct it.") from error
+        raise UserError(
+            _("report.toml is not valid: {reason}. Correct it.", reason=reason)
+        ) from error

@@ -16,6 +16,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from autograder.report.figure_care import explain_what_is_not_drawn, spell_out_logarithmic_ticks
 from autograder.report.lab import Lab, Result
 
 STYLE_FILE = "figures.mplstyle"
@@ -88,6 +89,8 @@ def _fingerprint(*inputs: Any) -> bytes:
 def _draw(lab: Lab, draw: Callable[..., object], arguments: tuple[Any, ...]) -> dict[str, str]:
     figure, svg = Figure(), io.StringIO()
     draw(figure, lab.tr, *arguments)
+    explain_what_is_not_drawn(figure)
+    spell_out_logarithmic_ticks(figure)
     # savefig would draw the whole figure twice.
     no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
     FigureCanvasSVG(figure).print_svg(svg, metadata=no_metadata)  # type: ignore[no-untyped-call]

@@ -13,6 +13,7 @@ from msgspec import Struct
 from autograder.checking.functions import CallFailed
 from autograder.course.datasets import Datasets
 from autograder.course.layout import Assignment
+from autograder.wording import course_text
 
 if TYPE_CHECKING:
     from autograder.checking.functions import Functions
@@ -75,10 +76,15 @@ class Result:
             **self.values,
             **dict.fromkeys(gaps),
             "functions": functions,
-            "failing": [name for name in functions if self.lab.status[name] != "passed"],
+            "failing": [] if gaps and len(gaps) == len(self.values) else self._failing(functions),
             "gap": self.gap,
             "gaps": gaps,
         }
+
+    def _failing(self, functions: list[str]) -> list[str]:
+        """Those whose numbers may be wrong. A function that is not written has given none."""
+        sound = ("passed", "not_started", "missing")
+        return [name for name in functions if self.lab.status[name] not in sound]
 
 
 class NotedDatasets(Datasets):
@@ -168,7 +174,7 @@ class Lab:
         self.figures[name] = (draw, arguments)
 
     def tr(self, english: str, chinese: str = "") -> str:
-        return chinese if self.lang == "zh" and chinese else english
+        return chinese if self.lang == "zh" and chinese else course_text(english)
 
     def _wrong_helpers(self, name: str) -> list[str]:
         """A function passes its checks apart from a wrong helper, but its results here use that."""

@@ -1,13 +1,14 @@
 """Find and read the files that a student writes for the report. In a batch they are untrusted."""
 
 import re
-import unicodedata
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment
+from autograder.course.text import printable
 from autograder.languages.handin import walk
+from autograder.wording import _
 
 
 def work_files(assignment: Assignment, work: Path) -> list[Path]:
@@ -33,21 +34,7 @@ def read_text(path: Path, max_kb: int) -> str:
     with path.open("rb") as file:
         data = file.read(max_kb * 1000 + 1)
     if len(data) > max_kb * 1000:
-        raise UserError(f"{path.name} is larger than {max_kb} KB. Shorten it.")
-    return printable(decode(data))
-
-
-def printable(text: str) -> str:
-    """Text without the control and private characters that PDF and HTML forbid."""
-
-    def allowed(character: str) -> bool:
-        # The two joiners are part of the spelling of some scripts.
-        kind = unicodedata.category(character)
-        return character in "\t\n\u200c\u200d" or kind not in ("Cc", "Cf", "Co", "Cs")
-
-    lines = "\n".join(text.splitlines())
-    return "".join(c for c in lines if allowed(c) and not _is_noncharacter(ord(c)))
-
-
-def _is_noncharacter(code: int) -> bool:
-    return 0xFDD0 <= code <= 0xFDEF or code & 0xFFFE == 0xFFFE
+        raise UserError(
+            _("{file} is larger than {size} KB. Shorten it.", file=path.name, size=max_kb)
+        )
+    return printable("\n".join(decode(data).splitlines()), "")

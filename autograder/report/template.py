@@ -12,16 +12,30 @@ from types import ModuleType
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
+from autograder.wording import _
 
 
 def has_report(assignment: Assignment) -> bool:
     return (assignment.course.report_template / assignment.name / "experiments.py").is_file()
 
 
+def typst_source(assignment: Assignment, language: str) -> Path:
+    """report.typ speaks English and Chinese. Any language may have a file of its own."""
+    folder = assignment.course.report_template / assignment.name
+    own = folder / f"report.{language}.typ"
+    return own if own.is_file() else folder / "report.typ"
+
+
 def load_experiments(assignment: Assignment) -> ModuleType:
     folder = assignment.course.report_template / assignment.name
     if not has_report(assignment):
-        raise UserError(f"{assignment.name} has no report: {folder} holds no experiments.py.")
+        raise UserError(
+            _(
+                "{name} has no report: {folder} holds no experiments.py.",
+                name=assignment.name,
+                folder=folder,
+            )
+        )
     return _load(folder, tuple(path.stat().st_mtime_ns for path in sorted(folder.glob("*.py"))))
 
 
@@ -48,8 +62,11 @@ def faults_explained(assignment: Assignment) -> Iterator[None]:
         raise
     except ImportError as error:
         raise UserError(
-            f"The report needs a library that does not load ({error}). "
-            "Install the course's requirements again with `pip install -e .` in its folder."
+            _(
+                "The report needs a library that does not load ({error}). "
+                "Install the course's requirements again with `pip install -e .` in its folder.",
+                error=error,
+            )
         ) from error
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
@@ -61,6 +78,10 @@ def faults_explained(assignment: Assignment) -> Iterator[None]:
         if not ours:
             raise
         raise UserError(
-            f"The report template failed at {ours[-1]}: {type(error).__name__}: {error}. "
-            "The fault is not in the student's code; the instructor can correct it."
+            _(
+                "The report template failed at {place}: {error}. "
+                "The fault is not in the student's code; the instructor can correct it.",
+                place=ours[-1],
+                error=f"{type(error).__name__}: {error}",
+            )
         ) from error

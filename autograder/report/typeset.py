@@ -10,16 +10,13 @@ import msgspec
 import typst
 
 from autograder.course.errors import UserError
+from autograder.wording import N_, _
 
-NO_CHINESE_FONT = (
+NO_CHINESE_FONT = N_(
     "report.pdf was not written, because no font here has Chinese characters; report.html is "
     "complete. Install the font Noto Sans CJK SC (`sudo apt install fonts-noto-cjk`, or from "
     "https://github.com/notofonts/noto-cjk) and run again."
 )
-
-
-class NoChineseFont(UserError):
-    pass
 
 
 @functools.cache
@@ -46,7 +43,7 @@ def as_pdf(main: Path, record: dict[str, Any], figures: dict[str, str]) -> tuple
     if any(unicodedata.name(c, "").startswith("CJK UNIFIED") for c in absent) and _without_font(
         main.parents[1], "实验"
     ):
-        raise NoChineseFont(NO_CHINESE_FONT)
+        raise UserError(_(NO_CHINESE_FONT))
     spelt_out = text.translate({ord(c): f"[U+{ord(c):04X}]" for c in absent})
     try:
         return _compile(main, "pdf", spelt_out, figures), absent
@@ -80,5 +77,7 @@ def _without_font(template: Path, text: str) -> str:
 
 def _template_fault(error: typst.TypstError) -> UserError:
     places = re.findall(r"[^\s]+\.typ:\d+", error.diagnostic)
-    where = f" at {', from '.join(dict.fromkeys(places[:1] + places[-1:]))}" if places else ""
-    return UserError(f"The report could not be typeset{where}: {error.message}.")
+    where = ", ".join(dict.fromkeys(places[:1] + places[-1:])) or "report.typ"
+    return UserError(
+        _("The report could not be typeset at {where}: {error}.", where=where, error=error.message)
+    )

@@ -27,7 +27,7 @@ jobs:
       - name: Install
         id: install
         run: python -m pip install --quiet --editable .
-      - name: Run the public checks
+@set_up@      - name: Run the public checks
         run: python -m autograder.platforms.ci check
       - name: Add a font for Chinese names and reports
         if: ${{ !cancelled() }}
@@ -37,7 +37,7 @@ jobs:
       - name: Build the report
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: python -m autograder.platforms.ci report
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: report

@@ -6,7 +6,7 @@ check:
   before_script:
     # A font for Chinese names and reports.
     - dpkg -s fonts-noto-cjk >/dev/null 2>&1 || { apt-get update -qq && apt-get install -qq fonts-noto-cjk; } || true
-  script:
+@set_up@  script:
     - python -m pip install --quiet --editable .
     - status=0; python -m autograder.platforms.ci check || status=$?
     - python -m autograder.platforms.ci report

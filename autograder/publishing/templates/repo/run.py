@@ -1,12 +1,12 @@
-"""Press Run in your editor to check your functions. No terminal is needed."""
+"""@purpose@"""
 
 import sys
 from pathlib import Path
 
-# "check" marks your functions, "report" builds your report, "submit" packs the zip to hand in.
+# @on_action@
 ACTION = "check"
 
-# For the report and the zip. Keep the quotes.
+# @on_identity@
 STUDENT_ID = ""
 NAME = ""
 

@@ -1,0 +1,37 @@
+"""An assignment's handout and stubs, as its author wrote them and as students get them."""
+
+import re
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.files import decode
+from autograder.course.layout import Assignment
+from autograder.publishing.stubs import stub_of
+from autograder.publishing.translation import translated_docstrings
+from autograder.wording import _
+
+EXERCISE_MARK = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
+FILES_ONLY = re.compile(r"<!-- files-only -->.*?<!-- /files-only -->", re.DOTALL)
+# These enclose a passage that a handout for another programming language replaces.
+PYTHON_MARK = re.compile(r"^<!-- (python: [\w-]+|/python) -->\n", re.MULTILINE)
+
+
+def python_handout(assignment: Assignment) -> str:
+    return PYTHON_MARK.sub("", _read(assignment.folder / "README.md"))
+
+
+def python_reference(assignment: Assignment, exercise: str) -> str:
+    return _read(assignment.solutions / f"{exercise}.py")
+
+
+def python_stub(assignment: Assignment, exercise: str) -> str:
+    """The stub, with its docstrings in the current language."""
+    return translated_docstrings(stub_of(python_reference(assignment, exercise)))
+
+
+def _read(path: Path) -> str:
+    if not path.is_file():
+        raise UserError(
+            _("{path} is missing. Work in the instructor's course, or write that file.", path=path)
+        )
+    return decode(path.read_bytes()).replace("\r\n", "\n")
