@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test quick lint benchmark
 
 # The examples are this project's own code, so they may run where there is no sandbox.
 demo: .venv/installed
@@ -14,16 +14,22 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
+quick: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m "not slow"
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy autograder benchmarks data docs report_template solutions/*.py
+	$(BIN)/mypy autograder benchmarks data docs report_template tools solutions/*.py
 	for folder in solutions/*/; do \
 		MYPYPATH="$$folder" $(BIN)/mypy "$$folder" || exit 1; \
 	done
 	$(BIN)/lint-imports
+	$(BIN)/python -m tools.structure
+	$(BIN)/python -m tools.catalogues
 	for folder in assignments/*/; do \
 		$(BIN)/autograder build --check --assignment "$$(basename "$$folder")" || exit 1; \
+		$(BIN)/autograder translate --check --lang zh --assignment "$$(basename "$$folder")" || exit 1; \
 	done
 
 benchmark: .venv/installed

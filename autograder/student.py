@@ -218,7 +218,7 @@ def _notebook_path(shell: Any, *, save: bool) -> str:
 def _settle_into(shell: Any) -> None:
     if not any(isinstance(each, _OurCommands) for each in shell.ast_transformers):
         shell.ast_transformers.append(_OurCommands(shell))
-    # The handout's cells find the data from the assignment's folder. nbgrader's have no such folder.
+    # The handout's cells find the data from the assignment's folder, where its README.md is.
     folders = [path.parent for path in ROOT.glob("assignments/*/README.md")]
     if len(folders) == 1 and folders[0] != Path.cwd().resolve():
         sys.path.insert(0, str(OPENED_IN))

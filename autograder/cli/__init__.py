@@ -25,6 +25,7 @@ COMMANDS = {
     "build": N_("regenerate stubs, notebook and keys, and prove the assignment sound"),
     "init": N_("copy the course into a new folder, with a private seed"),
     "new": N_("add a small assignment to edit"),
+    "translate": N_("list an assignment's own text for translation"),
     "data": N_("put the original datasets in a course"),
 }
 

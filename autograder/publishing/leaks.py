@@ -35,7 +35,7 @@ def squeeze(text: str) -> str:
 
 
 def functions_in(path: Path) -> Iterator[tuple[str, frozenset[str]]]:
-    """Each top-level function's or class's name, and the lines of its body without comments or docstring."""
+    """Each top-level definition's name, and its lines without comments or docstrings."""
     source = decode(path.read_bytes())
     try:
         module = ast.parse(source)

@@ -42,7 +42,7 @@ def python_edition(assignment: Assignment) -> Edition:
         "repo/run.py",
         purpose=_("Press Run in your editor to check your functions. No terminal is needed."),
         on_action=_(
-            '"check" marks your functions, "report" builds your report, "submit" packs the zip to hand in.'
+            '"check" marks your functions, "report" builds your report, "submit" packs the zip.'
         ),
         on_identity=_("For the report and the zip. Keep the quotes."),
     )
