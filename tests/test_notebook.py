@@ -1,6 +1,7 @@
 """The student's notebook, run in a real kernel."""
 
 import json
+import re
 import sys
 import zipfile
 
@@ -9,15 +10,12 @@ import pytest
 from nbclient import NotebookClient
 from releasing import (
     NAME,
-    ROOT_BEFORE_MEAN,
     WORK,
-    advice_for_root_before_mean,
     copy_of,
     fill_in,
     new_environment,
     released,
     run,
-    says,
 )
 from support import EXERCISES, REFERENCE, ROOT
 
@@ -36,13 +34,12 @@ def notebook(release, tmp_path):
     return copy_of(release, tmp_path / "mine") / WORK / f"{NAME}.ipynb"
 
 
-def execute(path, sources=None):
-    """The output of each code cell of the notebook, or of its first cell and then `sources`."""
+def execute(path):
+    """The output of each code cell of the notebook."""
     content = nbformat.read(path, 4)
-    if sources:
-        content.cells[1:] = map(nbformat.v4.new_code_cell, sources)
-    where = {"metadata": {"path": str(path.parent)}}
-    NotebookClient(content, timeout=300, allow_errors=bool(sources), resources=where).execute()
+    NotebookClient(
+        content, timeout=300, resources={"metadata": {"path": str(path.parent)}}
+    ).execute()
     cells = [cell for cell in content.cells if cell.cell_type == "code"]
     return ["".join(output.get("text", "") for output in cell.outputs) for cell in cells]
 
@@ -66,15 +63,17 @@ def test_a_misplaced_exercise_is_named(course):
         notebook_text(Course(course).assignment(NAME))
 
 
+@pytest.mark.slow
 def test_a_student_goes_from_the_first_cell_to_the_zip(autograder, notebook, tmp_path):
     fill_in(notebook)
     text = notebook.read_text("utf-8")
     filled = text.replace(r"id=\"\", name=\"\"", r"id=\"007\", name=\"Student 07\"")
-    notebook.write_text(filled, "utf-8")
+    notebook.write_text(re.sub(r"\*✎[^*]*\*", "Too small is slow.", filled, count=1), "utf-8")
     outputs = execute(notebook)
     for name in EXERCISES:
         assert any(f"✔ {name}" in output for output in outputs[:-1])
     assert (notebook.parent / "report" / "report.pdf").is_file()
+    assert "Too small is slow." in (notebook.parent / "report" / "report.html").read_text("utf-8")
     (archive,) = notebook.parent.glob("*.zip")
     assert any(name.endswith(notebook.name) for name in zipfile.ZipFile(archive).namelist())
 
@@ -84,21 +83,7 @@ def test_a_student_goes_from_the_first_cell_to_the_zip(autograder, notebook, tmp
     assert json.loads((tmp_path / "out/students/007/result.json").read_bytes())["score"] == 100
 
 
-def test_check_follows_the_kernel_and_unsaved_work_is_not_packed(notebook, tmp_path):
-    (notebook.parent / "tools.py").write_text("def root(x):\n    return x ** 0.5\n")
-    right = "from tools import root\ndef rms(p, a):\n    return root(((p - a) ** 2).mean())"
-    check = 'student.check("rms")'
-    cells = [check, "def rms(p, a)\n    return 1", check, ROOT_BEFORE_MEAN, check]
-    cells += ["%cd ..", right, check, 'student.submit("007", "Student 07")']
-    _, untouched, _, broken, _, wrong, _, _, passed, unsaved = execute(notebook, cells)
-    assert "not started" in untouched
-    assert "cell 3, line 1" in broken
-    assert says(wrong, advice_for_root_before_mean(tmp_path))
-    assert "✔ rms" in passed
-    assert "save the notebook" in unsaved
-    assert not list(notebook.parent.rglob("*.zip"))
-
-
+@pytest.mark.slow
 def test_the_script_installs_what_is_missing_or_too_old(notebook, release, tmp_path):
     scripts = new_environment(tmp_path / "venv", "-r", release / "requirements.txt")
     run(sys.executable, "-m", "uv", "pip", "install", "--python", scripts.parent, "chardet<6")

@@ -1,5 +1,6 @@
 """`autograder release`: what goes out, what never does, and what it will not overwrite."""
 
+import base64
 import json
 import random
 import re
@@ -26,6 +27,7 @@ from autograder.course.layout import Course
 from autograder.publishing.handout import handout_html
 from autograder.publishing.leaks import refuse_leaks
 
+pytestmark = pytest.mark.slow
 TARGETS = ["repo", "nbgrader", "gradescope", "classroom50"]
 
 
@@ -107,7 +109,9 @@ def test_the_script_checks_reports_and_submits_from_any_folder(student, tmp_path
 
 
 def test_nothing_secret_is_shipped(shipped):
-    forbidden = r"^solutions|^\.git/|test_hidden|/mistakes/|seed|classroom/|publishing|practice"
+    forbidden = (
+        r"^solutions|^\.git/|test_hidden|/mistakes/|seed|gradebook|intake|publishing/|practice"
+    )
     assert [name for name in shipped if re.search(forbidden, name)] == []
     everything = b"\n".join(shipped.values()).decode(errors="replace")
     assert (REFERENCE / "seed.txt").read_text("utf-8").strip() not in everything
@@ -121,16 +125,17 @@ def test_the_handout_page_has_its_formulas_and_pictures(shipped):
     assert '<math display="block"' in page
     assert not re.search(r"\\(theta|frac|sum)|\$\$|<script", page)
     pictures = re.findall(r'<img src="([^"]+)"', page)
-    assert pictures
-    assert all(f"assignments/{NAME}/{picture}" in shipped for picture in pictures)
+    carried = {base64.b64decode(each.removeprefix("data:image/png;base64,")) for each in pictures}
+    assert carried == {content for name, content in shipped.items() if "/figures/" in name}
+    assert all(f"def {name}(" in page for name in EXERCISES)
 
 
 def test_prices_are_not_formulas_and_a_broken_formula_is_named():
-    page = handout_html("<T>", "From $5 to $10, and $x^2$.").decode()
+    page = handout_html("<T>", "From $5 to $10, and $x^2$.", {}, {}).decode()
     assert "From $5 to $10, and" in page
     assert (page.count("<math"), page.count("<title>&lt;T&gt;")) == (1, 1)
     with pytest.raises(UserError, match=r"\\fraction"):
-        handout_html("T", r"$\fraction{1}{2}$")
+        handout_html("T", r"$\fraction{1}{2}$", {}, {})
 
 
 def test_the_authors_own_attempts_and_files_stay_behind(course, shipped, tmp_path):

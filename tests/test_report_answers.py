@@ -1,14 +1,20 @@
 """Reading a student's answers and settings, as people really save them."""
 
+import base64
 import json
 import random
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 from support import ROOT
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Course
-from autograder.report.answers import blank_answers, read_answers
+from autograder.course.writeup import Question
+from autograder.publishing.nbgrader_notebook import source_notebook
+from autograder.publishing.notebook import notebook_text
+from autograder.report.answers import blank_answers, read_answers, read_written
 from autograder.report.choices import Author, author_in, read_table
 
 COURSE = Course(ROOT)
@@ -75,6 +81,55 @@ def test_answer_cells_of_a_notebook(tmp_path):
     (tmp_path / "work.ipynb").write_text(json.dumps({"cells": cells}), "utf-8")
     (tmp_path / "broken.ipynb").write_text("{", "utf-8")
     assert read_answers(ASSIGNMENT, tmp_path) == {**NONE_GIVEN, "scaling": "Because."}
+
+
+@pytest.mark.parametrize("key", ["scaling", "1.2", "思考", "a_2e"])
+@pytest.mark.parametrize("nbgrader", [False, True], ids=["ours", "nbgrader"])
+def test_every_cell_below_a_question_is_its_answer(tmp_path, key, nbgrader):
+    questions = (Question(key, "Why?", "为什么？"), Question("last", "And then?"))
+    assignment = replace(
+        ASSIGNMENT, settings=structs.replace(ASSIGNMENT.settings, questions=questions)
+    )
+    notebook = json.loads(
+        source_notebook(assignment, str) if nbgrader else notebook_text(assignment)
+    )
+    path, cells = tmp_path / "work.ipynb", notebook["cells"]
+    path.write_text(json.dumps(notebook), "utf-8")
+    assert read_answers(assignment, tmp_path) == {key: "", "last": ""}
+
+    asked = next(i for i, cell in enumerate(cells) if "Why?" in "".join(cell["source"][1:2]))
+    cells[asked]["source"].append("\nBeside the question.")
+    cells[asked + 1]["source"].append(" After the prompt.")
+    cells.insert(asked + 2, {"cell_type": "code", "source": "In a new cell.", "metadata": {}})
+    path.write_text(json.dumps(notebook), "utf-8")
+    (tmp_path / "answers.md").write_text(f"## {key}\nIn the file.", "utf-8")
+    expected = "In the file.\n\nBeside the question.\n\n After the prompt.\n\nIn a new cell."
+    assert read_answers(assignment, tmp_path) == {key: expected, "last": ""}
+
+
+def test_only_pictures_inside_the_hand_in_are_read(tmp_path):
+    picture = (ASSIGNMENT.folder / "figures" / "errors.png").read_bytes()
+    (work := tmp_path / "work" / "img").mkdir(parents=True)
+    for path in (tmp_path / "outside.png", work / "My cost.png", work.parent / "flattened.png"):
+        path.write_bytes(picture)
+    (work / "text.png").write_text("not a picture")
+    targets = [
+        "img/My%20cost.png",
+        "plots/flattened.png",
+        "../outside.png",
+        tmp_path / "outside.png",
+    ]
+    targets += ["img/text.png", "https://example.invalid/a.png"]
+    text = "## scaling\n" + "\n".join(f"![a]({target})" for target in targets)
+    (work.parent / "answers.md").write_text(text, "utf-8")
+    cell = {
+        "source": "<!-- question: test-error -->\n![a](attachment:image.png)",
+        "attachments": {"image.png": {"image/png": base64.b64encode(picture).decode()}},
+    }
+    (work.parent / "work.ipynb").write_text(json.dumps({"cells": [cell]}), "utf-8")
+    written = read_written(ASSIGNMENT, work.parent)
+    assert [each.name for each in written["scaling"].pictures] == ["My cost.png", "flattened.png"]
+    assert [each.content for each in written["test-error"].pictures] == [picture]
 
 
 def test_a_link_is_not_followed(tmp_path):

@@ -8,8 +8,10 @@ import zipfile
 import pytest
 from support import EXERCISES, write_handin
 
+from autograder import __version__
 from autograder.course.writeup import MANIFEST_FILE, Manifest, SubmitRules
 
+pytestmark = pytest.mark.slow
 WHO = ("--id", "007", "--name", "Student 01")
 ARCHIVE = "linear_regression+007+Student 01.zip"
 CODE = {f"{name}.py" for name in EXERCISES}
@@ -27,18 +29,58 @@ def quick_course(course):
     return course
 
 
-def test_the_archive_holds_code_answers_and_report_and_nothing_private(autograder, tmp_path):
+def test_the_archive_holds_what_the_student_made_and_names_the_rest(autograder, tmp_path):
     work = write_handin(tmp_path, plots="# reads points.csv")
-    for name in ("answers.md", "points.csv", "diary.txt", "passport.pdf", ".env"):
+    made = {"answers.md", "points.csv", "essay.docx", "实验报告.PDF", "img/cost.png", "draft.m"}
+    for name in (*made, "diary.txt", "film.mp4", ".env", "~$essay.docx"):
+        (work / name).parent.mkdir(exist_ok=True)
         (work / name).write_text("Because.", "utf-8")
+    (work / "broken.ipynb").write_text("{", "utf-8")
+    assert autograder("report", "--lang", "zh", cwd=work).returncode in (0, 2)
     done = autograder("submit", *WHO, cwd=work)
     assert done.returncode == 0, done.stderr
     files = contents(work / ARCHIVE)
     reports = {f"report/report.{kind}" for kind in ("pdf", "html", "json")}
-    assert set(files) == CODE | reports | {"plots.py", "points.csv", "answers.md", MANIFEST_FILE}
+    assert set(files) == CODE | reports | made | {"plots.py", "broken.ipynb", MANIFEST_FILE}
+    assert "Left out: diary.txt, film.mp4." in done.stdout
     report = json.loads(files["report/report.json"])
     assert report["student"] == {"id": "007", "name": "Student 01"}
     assert report["questions"][0]["answer"] == "Because."
+    assert report["language"] == "zh"
+
+
+def test_the_manifest_records_what_was_checked(autograder, quick_course, tmp_path):
+    work = write_handin(tmp_path / "work", rms="\n\ndef rmse(p, a):\n    return 1.0\n")
+    assert autograder("submit", work, *WHO, cwd=quick_course).returncode == 0
+    manifest = json.loads(contents(quick_course / ARCHIVE)[MANIFEST_FILE])
+    assert manifest["definitions"]["rms"] == {
+        "name": "rmse",
+        "file": "rms.py",
+        "line": 3,
+        "cell": None,
+    }
+    assert manifest["public_scores"]["rms"] == 0 < manifest["public_scores"]["normalEqn"]
+    assert manifest["version"].startswith(f"{__version__}+")
+
+
+def test_code_that_needs_a_file_which_would_be_left_out_is_not_packed(
+    autograder, quick_course, tmp_path
+):
+    source = """
+        import pathlib
+        def rms(p, a):
+            (path,) = pathlib.Path(__file__).parent.glob("*.cfg")
+            return ((p - a) ** 2).mean() ** float(path.read_text())
+    """
+    work = write_handin(tmp_path / "work", rms=source)
+    (work / "power.cfg").write_text("0.5")
+    done = autograder("submit", work, *WHO, cwd=quick_course)
+    assert done.returncode == 2 and "rms needs a file that would not be packed" in done.stderr
+    assert not (quick_course / ARCHIVE).exists()
+    with (work / "rms.py").open("a") as code:
+        code.write("# power.cfg\n")
+    assert autograder("submit", work, *WHO, cwd=quick_course).returncode == 0
+    assert contents(quick_course / ARCHIVE)["power.cfg"] == b"0.5"
 
 
 def test_grade_reads_back_the_exact_id_and_name(autograder, quick_course, tmp_path):
@@ -64,7 +106,8 @@ def test_untouched_stubs_are_packed_with_a_warning(autograder, quick_course):
     done = autograder("submit", *WHO, cwd=quick_course)
     assert done.returncode == 0, done.stderr
     assert f"Warning: Still untouched, and worth 0 points: {', '.join(EXERCISES)}." in done.stdout
-    assert set(contents(quick_course / ARCHIVE)) >= CODE
+    own = {"answers.md", "report.toml", "linear_regression.ipynb", MANIFEST_FILE}
+    assert set(contents(quick_course / ARCHIVE)) == CODE | own
 
 
 @pytest.mark.parametrize(
@@ -105,7 +148,7 @@ def test_only_an_untouched_earlier_archive_is_replaced(autograder, quick_course,
 
 def test_a_folder_with_no_code_is_refused(autograder, tmp_path):
     done = autograder("submit", *WHO, cwd=tmp_path)
-    assert done.returncode == 2 and "no .py file or notebook" in done.stderr
+    assert done.returncode == 2 and "no code file or notebook" in done.stderr
 
 
 def test_any_id_and_name_make_one_portable_file_name():

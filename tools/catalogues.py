@@ -4,39 +4,56 @@ python -m tools.catalogues            fails on a missing, stale or broken transl
 python -m tools.catalogues CODE       gives each sentence an entry in that language's catalogues
 """
 
+import ast
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from babel.messages.extract import extract_from_file
+import jinja2
+from jinja2 import nodes
 
 from autograder.course.layout import ENGINE
 from autograder.publishing.translation import paragraphs_in
 from autograder.wording import CATALOGUES, SOURCE_LANGUAGE, languages
 from autograder.wording.editing import Sentence, faults_of, lost_values, read_entries, updated
 
-MARKS = {"_": None, "N_": None, "message": None, "ngettext": (1, 2)}
-EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract"}
+MARKS = ("_", "N_", "message", "ngettext")
+ONLY_A_VALUE = re.compile(r"[# ]*@\w+@")
 # A release carries this part's catalogue alone as well, so it shares no entry with another.
 SELF_CONTAINED = "student"
+
+
+def calls_in_python(source: str) -> Iterator[tuple[str, list[object]]]:
+    """Each call of a plain name, and those of its arguments that are constants."""
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        if isinstance(call.func, ast.Name):
+            yield call.func.id, [each.value for each in call.args if isinstance(each, ast.Constant)]
+
+
+def calls_in_template(source: str) -> Iterator[tuple[str, list[object]]]:
+    for call in jinja2.Environment().parse(source).find_all(nodes.Call):
+        if isinstance(call.node, nodes.Name):
+            yield (
+                call.node.name,
+                [each.value for each in call.args if isinstance(each, nodes.Const)],
+            )
 
 
 def sentences_in(path: Path) -> Iterator[Sentence]:
     origin = path.relative_to(ENGINE).as_posix()
     if path.suffix == ".md" and "templates" in path.parts:
-        yield from (
-            Sentence(text, origin=origin)
-            for text in paragraphs_in(path.read_text("utf-8"))
-            if not text.startswith("@")
-        )
-    elif path.suffix in EXTRACTORS:
-        for found in extract_from_file(
-            EXTRACTORS[path.suffix], path, MARKS, options={"silent": "false"}
-        ):
-            text, plural = (found[1], "") if isinstance(found[1], str) else found[1][:2]
-            if text:
-                yield Sentence(text, plural, origin)
+        for text in paragraphs_in(path.read_text("utf-8")):
+            if not ONLY_A_VALUE.fullmatch(text):
+                yield Sentence(text, origin=origin)
+    elif path.suffix in (".py", ".html"):
+        calls_in = calls_in_python if path.suffix == ".py" else calls_in_template
+        for name, constants in calls_in(path.read_text("utf-8")):
+            if name in MARKS and constants:
+                plural = str(constants[1]) if name == "ngettext" else ""
+                yield Sentence(str(constants[0]), plural, origin)
 
 
 def sentences_by_part() -> dict[str, list[Sentence]]:

@@ -105,13 +105,17 @@ def _bare(line: str) -> str:
     return "".join(line.lstrip("> ").split())
 
 
-def _in_sheet(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
-    """Split at the questions' headings. Text above them all goes to the first, so none is lost."""
-    ids = {question.id.casefold(): question.id for question in questions}
+def _our_lines(questions: tuple[Question, ...]) -> set[str]:
     given = [*PREFACE, *map(_, PREFACE), CHINESE_PREFACE]
     for question in questions:
         given += [question.text, question.text_zh, question.worded()]
-    ours = {_bare(line) for line in "\n".join(given).splitlines() if line.strip()}
+    return {_bare(line) for line in "\n".join(given).splitlines() if line.strip()}
+
+
+def _in_sheet(text: str, questions: tuple[Question, ...]) -> dict[str, str]:
+    """Split at the questions' headings. Text above them all goes to the first, so none is lost."""
+    ids = {question.id.casefold(): question.id for question in questions}
+    ours = _our_lines(questions)
     lines: dict[str, list[str]] = {question.id: [] for question in questions}
     current = None
     for line in text.split("\n"):

@@ -48,9 +48,7 @@ def author_in(table: dict[str, Any]) -> Author:
         try:
             table["language"] = language and language_code(language)
         except UserError as error:
-            raise UserError(
-                _("The language in report.toml is not valid. {problem}", problem=error)
-            ) from error
+            raise UserError(_("report.toml is not valid. {problem}", problem=error)) from error
     author: Author = _validated(table, Author)
     return author
 

@@ -32,7 +32,7 @@ def read_entries(paths: Iterable[Path]) -> dict[str, polib.POEntry]:
 def updated(
     path: Path, code: str, sentences: Iterable[Sentence], known: dict[str, polib.POEntry]
 ) -> polib.POFile:
-    """The catalogue at `path` with an entry for each of `sentences`, translated if `known` has it."""
+    """The catalogue at `path` with an entry for each sentence, translated if `known` has it."""
     earlier = polib.pofile(path.read_text("utf-8-sig")) if path.is_file() else polib.POFile()
     catalogue = polib.POFile(wrapwidth=0)
     catalogue.metadata = {
