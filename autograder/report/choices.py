@@ -36,7 +36,8 @@ def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
         raise UserError(
             _(
                 'report.toml is not valid: {error}. Write text in plain quotes (id = "007") '
-                "and lists with plain commas ([0.1, 0.3]), not “ ” or ，. Retype any pasted spaces.",
+                "and lists with plain commas ([0.1, 0.3]), not “ ” or ，. "
+                "Retype any pasted spaces.",
                 error=error,
             )
         ) from error
