@@ -18,6 +18,7 @@ from autograder.course.errors import UserError
 from autograder.course.layout import Course
 from autograder.report.build import build_report
 
+pytestmark = pytest.mark.slow
 MATRIX_STYLE = {
     "computeCost": """
         import numpy as np
@@ -319,7 +320,7 @@ def test_bad_settings_name_their_cause(build, settings, cause):
 def test_in_a_batch_bad_settings_are_noted_and_stop_nothing(build):
     out = build("iterations = [0]", forgiving=True)
     assert "report.toml is not valid" in page_text(out)
-    assert record(out)["study"]["iterations"] == [100, 1000]
+    assert record(out)["study"]["iterations"] == [100, 300]
 
 
 def test_reports_built_side_by_side_keep_their_own_figures(marker, tmp_path):

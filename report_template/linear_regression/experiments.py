@@ -27,7 +27,7 @@ class Study(Table, frozen=True):
     learning_rates: Annotated[
         tuple[Annotated[float, Meta(gt=0, le=1e6)], ...], Meta(min_length=1, max_length=12)
     ] = (0.001, 0.01, 0.1, 0.35)
-    iterations: Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)] = (100, 1000)
+    iterations: Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)] = (100, 300)
     training_rows: Annotated[int, Meta(ge=30, le=500)] = 400
 
     def __post_init__(self) -> None:
@@ -57,8 +57,11 @@ def food_trucks(lab: Lab) -> Values:
 
     def path() -> Values:
         stops = [1, 2, 5, 20, *range(100, steps + 1, 200)]
-        thetas = [descend(lab, X, y, alpha, stop)["theta"] for stop in stops]
-        return {"steps": [0, *stops], "theta": np.array([np.zeros(2), *thetas])}
+        # Each leg starts where the last ended, so that no step is taken twice.
+        thetas = [np.zeros(2)]
+        for leg in np.diff([0, *stops]).tolist():
+            thetas.append(descend(lab, X, y, alpha, leg, thetas[-1])["theta"])
+        return {"steps": [0, *stops], "theta": np.array(thetas)}
 
     fits = {
         "descent": descend(lab, X, y, alpha, steps),

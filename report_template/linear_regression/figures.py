@@ -113,7 +113,7 @@ def surface(
         if len(path) > 1:
             flat.plot(*path.T, ".-", color=BLUE, linewidth=1, label=tr("Path", "下降路径"))
         flat.plot(*path[-1], "X", color=ORANGE, markersize=6, label=tr("Final θ", "最终的 θ"))
-    flat.legend(loc="lower center", bbox_to_anchor=(0.45, 1), ncols=3, handlelength=1.2)
+    flat.legend(loc="lower right", bbox_to_anchor=(1.03, 1), ncols=3, handlelength=1.2)
 
 
 def housing_prices(figure: Figure, tr: Tr, actual: Array, predicted: Result) -> None:
