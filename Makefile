@@ -1,6 +1,13 @@
 # Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# uv installs several times as fast as pip. It is given the mirror that pip uses, if there is one,
+# and pip takes over where only pip's settings reach a registry.
+MIRROR = $${PIP_INDEX_URL:-$$($(BIN)/pip config get global.index-url 2>/dev/null)}
+install = mirror="$(MIRROR)"; \
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+		$${mirror:+--default-index "$$mirror"} --editable "$(1)" \
+	|| $(BIN)/python -m pip install --quiet --editable "$(1)"
 
 .PHONY: demo test quick lint benchmark
 
@@ -33,18 +40,19 @@ lint: .venv/installed-dev
 	done
 
 benchmark: .venv/installed
-	$(BIN)/python -m pip install --quiet --editable ".[benchmark]"
+	@$(call install,.[benchmark])
 	$(BIN)/python -m benchmarks
 
-$(BIN)/pip:
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	@echo "Installing into .venv. The first time takes a minute or two."
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/installed: pyproject.toml | $(BIN)/uv
+	@echo "Installing into .venv. The first time takes about half a minute."
+	@$(call install,.)
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@$(call install,.[dev])
 	@touch $@

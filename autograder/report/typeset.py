@@ -27,9 +27,11 @@ def fonts(template: Path) -> typst.Fonts:
 
 def as_html(main: Path, record: dict[str, Any], figures: dict[str, str]) -> bytes:
     try:
-        return _compile(main, "html", msgspec.json.encode(record).decode(), figures)
+        page = _compile(main, "html", msgspec.json.encode(record).decode(), figures)
     except typst.TypstError as error:
         raise _template_fault(error) from error
+    # Browsers draw a combining macron beside its letter, and an overline above it.
+    return page.replace("\N{COMBINING MACRON}</mo>".encode(), "\N{OVERLINE}</mo>".encode())
 
 
 def as_pdf(main: Path, record: dict[str, Any], figures: dict[str, str]) -> tuple[bytes, str]:

@@ -41,12 +41,12 @@ $ (x - mu) / sigma, wide (x - x_min) / (x_max - x_min), wide (x - mu) / (x_max -
 #tr[
   With the features $x, x^2, dots, x^d$, a linear model fits a curve. Its quality is summed up by
 ][以 $x, x^2, dots, x^d$ 为特征，线性模型即可拟合曲线。拟合优度可表示为]
-$ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y - overline(y))^2. $
+$ R^2 = 1 - "SSE" / "SST", wide "SSE" = sum (y - hat(y))^2, wide "SST" = sum (y - macron(y))^2. $
 #tr[
-  With $"SSR" = sum (hat(y) - overline(y))^2$, the optimum has $"SST" = "SSR" + "SSE"$. More features
+  With $"SSR" = sum (hat(y) - macron(y))^2$, the optimum has $"SST" = "SSR" + "SSE"$. More features
   never raise the training error, so a model is judged on test rows that played no part in it.
 ][
-  记 $"SSR" = sum (hat(y) - overline(y))^2$，则在最优解处有 $"SST" = "SSR" + "SSE"$。增加特征不会使训练误差上升，因此须用完全未参与建模的测试集评价模型。
+  记 $"SSR" = sum (hat(y) - macron(y))^2$，则在最优解处有 $"SST" = "SSR" + "SSE"$。增加特征不会使训练误差上升，因此须用完全未参与建模的测试集评价模型。
 ]
 
 = #tr[Content][实验内容]
