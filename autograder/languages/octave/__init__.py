@@ -1,0 +1,1 @@
+"""Hand-ins in MATLAB, which GNU Octave runs."""

@@ -1,0 +1,3 @@
+function count = height(values)
+  count = size(values, 1);
+end

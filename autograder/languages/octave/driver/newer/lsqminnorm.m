@@ -1,0 +1,3 @@
+function solution = lsqminnorm(A, B, varargin)
+  solution = pinv(A, varargin{:}) * B;
+end

@@ -1,0 +1,3 @@
+function count = width(values)
+  count = size(values, 2);
+end

@@ -1,0 +1,51 @@
+"""From an error as Octave gives it to a problem in the student's own file."""
+
+import re
+
+from autograder.languages.octave.bundle import BROKEN_HELPER, Bundle
+from autograder.languages.octave.definitions import Definition
+from autograder.languages.octave.octave import Failure
+from autograder.languages.octave.templates import NOT_WRITTEN
+from autograder.protocol.messages import sendable
+from autograder.protocol.problems import MAX_MESSAGE, Location, Problem, ProblemKind
+
+UNDEFINED = re.compile(r"'([A-Za-z_]\w{0,99})' undefined")
+# These count the lines of a bundle, which the student has never seen.
+PLACE_IN_BUNDLE = re.compile(r" near line \d+(, column \d+| of file [^\n]*)?")
+PARSE_ERROR_LINE = re.compile(r"near line (\d+)")
+
+
+def undefined_name(failure: Failure) -> str | None:
+    found = UNDEFINED.match(failure.message)
+    return found[1] if found and failure.identifier == "Octave:undefined-function" else None
+
+
+def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location]:
+    """The innermost of the student's own lines."""
+    lines = (line for file, line in failure.frames if file == bundle.name)
+    origins = filter(None, map(bundle.origin_of, lines))
+    return next(origins, (bundle.graded, bundle.graded.start))
+
+
+def problem_of(failure: Failure, bundle: Bundle) -> Problem:
+    if failure.identifier == BROKEN_HELPER and (broken := bundle.problem_of(failure.message)):
+        return broken
+    name = undefined_name(failure)
+    kind: ProblemKind = "undefined_name" if name else "raised"
+    if failure.identifier == NOT_WRITTEN:
+        kind = "not_implemented"
+    text = PLACE_IN_BUNDLE.sub("", failure.message).strip()
+    return Problem(sendable(text, MAX_MESSAGE), where_raised(failure, bundle)[1], kind, name or "")
+
+
+def syntax_error(failure: Failure, bundle: Bundle) -> tuple[Definition, Problem]:
+    """The function that kept a bundle from loading, and why."""
+    line = PARSE_ERROR_LINE.search(failure.message)
+    origin = bundle.origin_of(int(line[1])) if line else None
+    function, place = origin or (bundle.graded, bundle.graded.start)
+    # Octave gives a heading, the reason, and then the line with a mark under it.
+    paragraphs = PLACE_IN_BUNDLE.sub("", failure.message).split("\n\n")
+    reason = next((each.strip() for each in paragraphs[1:2] if ">>>" not in each), "")
+    code = function.file.text.split("\n")[place.line - 1].strip()
+    text = f"parse error: {reason or 'syntax error'}: {code[:200]}"
+    return function, Problem(sendable(text, MAX_MESSAGE), place, "syntax")

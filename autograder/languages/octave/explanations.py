@@ -1,0 +1,108 @@
+"""What the errors that beginners meet most often in MATLAB mean."""
+
+import re
+
+from autograder.protocol.problems import Problem
+from autograder.wording import N_, Message, message
+
+OCTAVE = "GNU Octave"
+
+# Mistakes that only MATLAB allows, by id. Octave's own words prove each, in any assignment.
+MISTAKES = {
+    "index-from-zero": (
+        r"[(,]0[),].*(subscripts must be|out of bound; value 0)",
+        N_(
+            "You use 0 as an index. MATLAB counts from 1: the first entry of v is v(1), and a "
+            "loop over n entries is `for i = 1:n`."
+        ),
+    ),
+    "matrix-power": (
+        r"for [xA]\^[yb], (only square matrix|A must be a square)",
+        N_(
+            "You raise a vector or a table to a power with ^, which multiplies a square matrix "
+            "by itself. To raise each entry, write .^ instead."
+        ),
+    ),
+    "star-for-dot-star": (
+        r"operator \*: nonconformant arguments \(op1 is (\d+x\d+), op2 is \1\)",
+        N_(
+            "You multiply two arrays of the same size with *, which is the matrix product. To "
+            "multiply entry by entry, write .* instead. To add up the products, transpose the "
+            "left one, as in u' * v."
+        ),
+    ),
+    "dot-star-for-star": (
+        r"^product: nonconformant arguments \(op1 is \d+x(\d+), op2 is \1x\d+\)",
+        N_(
+            "You write .* between arrays whose sizes fit a matrix product. .* multiplies entry "
+            "by entry, and the matrix product is * with no dot."
+        ),
+    ),
+    "slash-for-dot-slash": (
+        r"operator /: nonconformant arguments \(op1 is 1x1,",
+        N_(
+            "You divide one number by a whole array with /. To divide by each entry, write ./ "
+            "instead. If you meant one count, note that size(y) gives two: use size(y, 1)."
+        ),
+    ),
+}
+# By a pattern of Octave's own words. The first that matches serves.
+MEANINGS = {
+    **dict(MISTAKES.values()),
+    r"operator \*: nonconformant": N_(
+        "* is the matrix product, so the left side needs as many columns as the right side has "
+        "rows. Vectors arrive as columns. Print the size of each side."
+    ),
+    r"operator [/\\]: nonconformant": N_(
+        "Between arrays, / and \\ solve equations, and A \\ b is the v with A * v = b. To divide "
+        "entry by entry, write ./ instead."
+    ),
+    r"^=: nonconformant|A\(I\) = X: X must have the same size": N_(
+        "What you store does not have the size of the place that you store it in. Print the size "
+        "of each side of the =."
+    ),
+    r"nonconformant arguments": N_(
+        "+, -, .* and ./ work entry by entry, so the sizes must fit. Vectors arrive as columns. "
+        "Print the size of each side."
+    ),
+    r"(vertical|horizontal) dimensions mismatch": N_(
+        "It joins arrays whose sizes do not fit together. Print the size of each. Inside square "
+        "brackets, a space starts a new entry."
+    ),
+    r"subscripts must be": N_(
+        "An index is a whole number from 1 up. Round brackets after a variable index it, so look "
+        "for a missing *, or a variable that has a function's name, such as sum."
+    ),
+    r"out of bound": N_("Indices run from 1 to the length, as in `for i = 1:n`."),
+    r"must be a square matrix": N_("Only a square matrix has an inverse. Print its size."),
+    r"called with too many outputs": N_(
+        "A function returns only what its first line names, as in `function result = name(...)`."
+    ),
+    r"max_recursion_depth": N_(
+        "It calls itself without end. A function of yours hides MATLAB's own of the same name."
+    ),
+    r"(?s)^parse error.*[，；（）＝’‘“”：＊－]": N_(  # noqa: RUF001
+        "That character comes from a keyboard set for another language, or from a word "
+        "processor. Type it again as plain ASCII."
+    ),
+}
+
+
+def explanation_of(problem: Problem) -> Message | None:
+    match problem.kind:
+        case "not_implemented":
+            return message("Take out the line that calls `error` once your code is there.")
+        case "undefined_name":
+            return message(
+                "Nothing gives {name} a value here. Check its spelling. A function sees only its "
+                "arguments and its own variables, and never those of your script.",
+                name=problem.subject,
+            )
+        case "unsupported":
+            return message(
+                "MATLAB files are run by GNU Octave, which lacks {name}. Write that step without "
+                "it, or have the instructor run the code in MATLAB and enter the mark.",
+                name=problem.subject,
+            )
+    meanings = (text for pattern, text in MEANINGS.items() if re.search(pattern, problem.message))
+    return next(map(message, meanings), None)

@@ -1,0 +1,99 @@
+"""Which definitions in a hand-in may be the answer to an exercise, and what their text shows."""
+
+import hashlib
+from collections.abc import Iterator
+
+from autograder.languages.names import fold, folded_stem, naming_of, near_names
+from autograder.languages.octave.definitions import Definition, File
+from autograder.languages.octave.templates import MARK_OF_OUR_STUBS, is_template
+from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Naming
+from autograder.protocol.problems import Location, Problem
+
+NAMINGS: tuple[Naming, ...] = ("documented", "alias", "suffixed", "misspelt", "file")
+STATES = ("written", "broken", "stub")
+
+
+def find(files: list[File], names: tuple[str, ...]) -> Found:
+    """`names` is the documented name, then its aliases."""
+    found = [each for file in files for each in _candidates(file, names)]
+    found.sort(
+        key=lambda each: (STATES.index(each.state), NAMINGS.index(each.naming), -each.start.line)
+    )
+    if found:
+        return Found(_within_limit(found))
+    return Found(
+        [],
+        near_names=near_names((n for file in files for n in file.declared_names), names),
+        has_script=any(file.is_script and file.statements for file in files),
+    )
+
+
+def _within_limit(candidates: list[Candidate]) -> list[Candidate]:
+    """Past the limit, repeats of the same code give way first."""
+    if len(candidates) > MAX_CANDIDATES:
+        first = {each.digest: each for each in reversed(candidates)}
+        candidates = sorted(candidates, key=lambda each: first[each.digest] is not each)
+    return candidates[:MAX_CANDIDATES]
+
+
+def _candidates(file: File, names: tuple[str, ...]) -> Iterator[Candidate]:
+    in_own_file = folded_stem(file.name) in map(fold, names)
+    if in_own_file and file.source.problem:
+        top = Location(file.name, 1)
+        yield Candidate(
+            names[0], top, 1, 0, "broken", (), file.source.problem, language=file.source.language
+        )
+    if not in_own_file and not any(naming_of(name, names) for name in file.declared_names):
+        return
+    namings = [_naming(function, names) for function in file.definitions]
+    if in_own_file and not any(namings) and not file.is_script:
+        namings[0] = "file"
+    ours = MARK_OF_OUR_STUBS in file.text
+    for index, (function, naming) in enumerate(zip(file.definitions, namings, strict=True)):
+        if naming:
+            yield _candidate(function, index, naming, in_own_file=in_own_file, ours=ours)
+
+
+def _naming(function: Definition, names: tuple[str, ...]) -> Naming | None:
+    own = naming_of(function.name, names)
+    # MATLAB calls a file's first function by the file's name.
+    by_file = naming_of(function.file.path.stem, names) if function.is_primary else None
+    if by_file in ("documented", "alias") and own not in ("documented", "alias"):
+        return by_file
+    return own
+
+
+def _candidate(
+    function: Definition, index: int, naming: Naming, *, in_own_file: bool, ours: bool
+) -> Candidate:
+    problem = function.problem
+    if not function.name:
+        problem = Problem("parse error: the function has no name", function.start, "syntax")
+    parameters = tuple(name[:100] for name in function.parameters[:100])
+    read = {token.text for statement in function.body for token in statement}
+    code = " ".join(token.text for statement in function.body for token in statement)
+    return Candidate(
+        (function.name or function.file.path.stem)[:1000],
+        function.start,
+        function.tokens[-1].line,
+        index,
+        "broken" if problem else "stub" if is_template(function) else "written",
+        parameters,
+        problem,
+        required=_required(parameters, read),
+        language=function.file.source.language,
+        naming=naming,
+        in_own_file=in_own_file,
+        ignores=tuple(i for i, name in enumerate(parameters) if name not in read),
+        digest=hashlib.sha256(f"{parameters} {code}".encode(errors="replace")).hexdigest()[:16],
+        keeps_ours=ours,
+    )
+
+
+def _required(parameters: tuple[str, ...], read: set[str]) -> int | None:
+    """MATLAB lets a caller leave out any last arguments, which is safe if they are not needed."""
+    if "varargin" in parameters:
+        return None
+    if not read.isdisjoint(("nargin", "exist", "isargin", "arguments")):
+        return 0
+    return max((i + 1 for i, name in enumerate(parameters) if name in read), default=0)

@@ -1,0 +1,143 @@
+"""The worker's end of the talk with Octave. The other end is driver/autograder_serve.m.
+
+A request is one statement for the driver to run, after its length in eight digits. Arguments go in
+a file. The reply is some lines of `@ word details`, and then `@ done`. Text is sent in hexadecimal
+and numbers in base 64, so that no locale or line ending can change them.
+"""
+
+import base64
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Protocol
+
+import numpy as np
+
+from autograder.protocol.value_types import MAX_AXES, Numbers
+from autograder.protocol.values import Array, numbers_of
+
+ARGUMENTS_FILE = "arguments.bin"
+
+
+class Process(Protocol):
+    stdin: IO[bytes]
+    stdout: IO[bytes]
+
+
+@dataclass
+class Failure:
+    """An error, as Octave gives it."""
+
+    identifier: str = ""
+    message: str = ""
+    # The name of the file and the line of each call that led to it, the innermost first.
+    frames: list[tuple[str, int]] = field(default_factory=list)
+
+
+@dataclass
+class Outcome:
+    # Numbers, or the name of a class that holds none.
+    values: list[Numbers | str] = field(default_factory=list)
+    failure: Failure | None = None
+    printed: str = ""
+    # What the stand-in logged, and the forbidden functions that ran.
+    log: list[float] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
+    is_too_large: bool = False
+    is_known_to_matlab: bool = False
+
+
+class Octave:
+    def __init__(self, process: Process, scratch: Path, most_numbers: int, most_text: int) -> None:
+        self.process, self.scratch = process, scratch
+        self.most_numbers, self.most_text = most_numbers, most_text
+        self.has_whole_library = False
+        self.loaded: Path | None = None
+        # Its start is no part of the time that any exercise is allowed.
+        self._outcome()
+
+    def load(self, name: str, text: str) -> Failure | None:
+        """Make a bundle's function the one that `call` calls."""
+        if self.loaded:
+            self.loaded.unlink(missing_ok=True)
+        self.loaded = self.scratch / f"{name}.m"
+        self.loaded.write_bytes(text.encode(errors="replace"))
+        return self._ask(f'graded = load_bundle(home, "{name}");').failure
+
+    def call(self, arguments: list[Array], shared: tuple[str, ...], wanted: int) -> Outcome:
+        """Each argument has at least two axes. The last ones become the globals `shared`."""
+        data = b"".join(argument.tobytes(order="F") for argument in arguments)
+        (self.scratch / ARGUMENTS_FILE).write_bytes(data)
+        shapes = ", ".join(str(list(argument.shape)) for argument in arguments)
+        names = ", ".join(f'"{name}"' for name in shared)
+        limits = f"{self.most_numbers}, {self.most_text}"
+        return self._ask(f"call(graded, home, {{{shapes}}}, {{{names}}}, {wanted}, {limits});")
+
+    def add_whole_library(self) -> None:
+        """Octave starts with the folders that most code needs, which halves its start."""
+        self.has_whole_library = True
+        self._ask('addpath(getenv("AUTOGRADER_LIBRARY"), "-end");')
+
+    def is_known_to_matlab(self, name: str) -> bool:
+        return self._ask(f'say_if_matlab_has("{name}");').is_known_to_matlab
+
+    def _ask(self, statement: str) -> Outcome:
+        request = statement.encode()
+        try:
+            self.process.stdin.write(b"%08d%b" % (len(request), request))
+            self.process.stdin.flush()
+        except OSError as error:
+            raise EOFError from error
+        return self._outcome()
+
+    def _outcome(self) -> Outcome:
+        outcome, failure = Outcome(), Failure()
+        # A number takes under eleven characters in base 64, and a byte of text takes two.
+        longest = 11 * self.most_numbers + 2 * self.most_text + 20_000
+        while line := self.process.stdout.readline(longest):
+            match line.decode("ascii", "replace").split():
+                case ["@", "done"]:
+                    return outcome
+                case ["@", "frame", number, *file]:
+                    failure.frames.append((Path(_text(file)).stem, int(number)))
+                case ["@", "identifier", *text]:
+                    failure.identifier = _text(text)
+                case ["@", "message", *text]:
+                    failure.message, outcome.failure = _text(text), failure
+                case ["@", word, *details]:
+                    _note(outcome, word, details)
+        raise EOFError
+
+
+def _note(outcome: Outcome, word: str, details: list[str]) -> None:
+    match word:
+        case "numbers":
+            outcome.values.append(_numbers(details[0], details[1:]))
+        case "other":
+            outcome.values.append(details[0])
+        case "too-large":
+            outcome.is_too_large = True
+        case "printed":
+            outcome.printed = _text(details)
+        case "log":
+            outcome.log = _doubles(details).tolist()
+        case "forbidden":
+            outcome.forbidden += details
+        case "known":
+            outcome.is_known_to_matlab = True
+
+
+def _text(details: list[str]) -> str:
+    return bytes.fromhex("".join(details)).decode(errors="replace")
+
+
+def _doubles(details: list[str]) -> Array:
+    return np.frombuffer(base64.b64decode("".join(details)), float)
+
+
+def _numbers(size: str, details: list[str]) -> Numbers | str:
+    shape = [int(length) for length in size.split(",")[:-1]]
+    numbers = _doubles(details)
+    if len(shape) > MAX_AXES:
+        return "array"
+    # MATLAB's empty list has two axes, and NumPy's has one.
+    return numbers_of(numbers.reshape(shape, order="F") if numbers.size else numbers)
