@@ -4,7 +4,6 @@ So a driver is never run, a file's name does not matter, and a local function of
 called like any other.
 """
 
-import os
 from dataclasses import dataclass, field
 
 from autograder.languages.names import fold, folded_stem
@@ -149,6 +148,6 @@ def _is_inside(function: Definition, outer: Definition) -> bool:
 
 
 def _distance(function: Definition, caller: File) -> tuple[bool, int, int]:
-    parts = function.file.path.parent.parts
-    shared = os.path.commonprefix([parts, caller.path.parent.parts])
-    return is_template(function), -len(shared), len(parts)
+    folders = function.file.path.parents
+    shared = set(folders).intersection(caller.path.parents)
+    return is_template(function), -len(shared), len(folders)

@@ -16,7 +16,9 @@ Statement = list[Token]
 # Word processors and web pages leave these where a space was meant. Old editors end with ^Z.
 ODD_SPACES = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff\f\v\x1a]")
 CONTINUATION = re.compile(r"\.\.\.[^\n]*\n")
-FUNCTION_NAME = re.compile(r"function\b(?:\s*\[[^\]]{0,500}\]\s*=|[ \t]*\w+[ \t]*=)?[ \t]*([A-Za-z_]\w*)")
+FUNCTION_NAME = re.compile(
+    r"function\b(?:\s*\[[^\]]{0,500}\]\s*=|[ \t]*\w+[ \t]*=)?[ \t]*([A-Za-z_]\w*)"
+)
 ANONYMOUS_NAME = re.compile(r"\b([A-Za-z_]\w*+)[ \t]*=[ \t]*@")
 MAX_NESTING = 10
 

@@ -39,10 +39,17 @@ MISTAKES = {
         ),
     ),
     "slash-for-dot-slash": (
-        r"operator /: nonconformant arguments \(op1 is 1x1,",
+        r"operator /: nonconformant arguments \(op1 is 1x1, op2 is 1x",
         N_(
             "You divide one number by a whole array with /. To divide by each entry, write ./ "
             "instead. If you meant one count, note that size(y) gives two: use size(y, 1)."
+        ),
+    ),
+    "one-over-a-matrix": (
+        r"operator /: nonconformant arguments \(op1 is 1x1, op2 is (\d+)x\1\)",
+        N_(
+            "You divide a number by a square matrix with /, which MATLAB does not allow. Its "
+            "inverse is inv(A), and A \\ b is the v with A * v = b."
         ),
     ),
 }
@@ -56,6 +63,10 @@ MEANINGS = {
     r"operator [/\\]: nonconformant": N_(
         "Between arrays, / and \\ solve equations, and A \\ b is the v with A * v = b. To divide "
         "entry by entry, write ./ instead."
+    ),
+    r"^=: nonconformant arguments \(op1 is 1x1": N_(
+        "It stores a whole array where one number belongs. Print the sizes: a sum may be missing, "
+        "or a row was subtracted from a column, which makes a table of every pair."
     ),
     r"^=: nonconformant|A\(I\) = X: X must have the same size": N_(
         "What you store does not have the size of the place that you store it in. Print the size "
@@ -81,7 +92,7 @@ MEANINGS = {
     r"max_recursion_depth": N_(
         "It calls itself without end. A function of yours hides MATLAB's own of the same name."
     ),
-    r"(?s)^parse error.*[，；（）＝’‘“”：＊－]": N_(  # noqa: RUF001
+    r"(?s)^parse error.*[，；（）＝’‘“”：＊－]": N_(
         "That character comes from a keyboard set for another language, or from a word "
         "processor. Type it again as plain ASCII."
     ),

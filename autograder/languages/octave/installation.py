@@ -6,6 +6,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from autograder.languages.octave.tokens import words
 from autograder.protocol.errors import CannotMarkHere
 from autograder.runtimes.runtime import Program
 from autograder.wording import _
@@ -15,9 +16,9 @@ OPTIONS = ("--norc", "--quiet", "--no-history", "--no-line-editing", "--no-windo
 OLDEST_VERSION = 6
 PATIENCE_SECONDS = 120
 # The folders of Octave's library that it starts with. The rest are added if a name is undefined.
-EVERYDAY = frozenset(
+EVERYDAY = words(
     """general statistics linear-algebra miscellaneous elfun specfun strings set polynomial
-    special-matrix time""".split()
+    special-matrix time"""
 )
 QUESTION = 'printf("%s\\n", version(), OCTAVE_HOME(), path());'
 

@@ -1,15 +1,16 @@
 """MATLAB as the parent sees it. The child's side starts in worker.py."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from autograder.course.files import decode
-from autograder.languages.octave.explanations import explanation_of
+from autograder.languages.octave.explanations import MISTAKES, explanation_of
 from autograder.languages.octave.snippets import snippet_of
+from autograder.protocol.errors import CannotMarkHere
 from autograder.protocol.messages import Setup
 from autograder.protocol.problems import Problem
 from autograder.protocol.value_types import Numbers
 from autograder.runtimes.runtime import WorkerSpec
-from autograder.wording import Message, message
+from autograder.wording import Message, _, message
 
 
 class Matlab:
@@ -17,6 +18,7 @@ class Matlab:
     suffixes: tuple[str, ...] = (".m", ".mlx")
     first_index = 1
     has_conventions = True
+    own_mistakes: Mapping[str, tuple[str, str]] = MISTAKES
     # Enough to find functions, on a machine that cannot run them.
     finder = WorkerSpec("autograder.languages.octave.worker")
 
@@ -26,6 +28,16 @@ class Matlab:
         from autograder.languages.octave.installation import octave_program
 
         return WorkerSpec(self.finder.module, octave_program())
+
+    def cannot_guard(self) -> CannotMarkHere:
+        """What to raise where `worker` is here, and no runtime can guard it."""
+        return CannotMarkHere(
+            _(
+                "MATLAB files are run by GNU Octave, which only the native sandbox can guard. "
+                "Grade them on Linux 6.2 or later (WSL2 will do) with Octave installed, and "
+                "without `--sandbox wasm`."
+            )
+        )
 
     def text_of(self, suffix: str, data: bytes) -> str:
         if suffix != ".mlx":

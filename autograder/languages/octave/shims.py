@@ -4,10 +4,11 @@ Each is one line that hands over to a file in driver/. They are local to a bundl
 library never sees them.
 """
 
+from autograder.languages.octave.tokens import words
 from autograder.languages.stand_in import FIRST_TOKEN
 
 # These draw, wait for a person, or set up a desktop session. None changes a result.
-IGNORED = frozenset(
+IGNORED = words(
     """addpoints animatedline annotation area axes axis bar barh beep box caxis cla clabel clc clf
     clim close colorbar colormap comet contour contour3 contourf datetick dbstop drawnow errorbar
     exportgraphics ezplot figure fill format fplot gca gcf get getframe ginput graphics_toolkit
@@ -15,9 +16,9 @@ IGNORED = frozenset(
     mesh meshc more msgbox nexttile patch pause pie pkg plot plot3 print quiver refresh refreshdata
     saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg sleep stairs stem
     subplot suptitle surf surfc text tiledlayout title uiwait view waitbar waitforbuttonpress xlabel
-    xlim xline xticklabels xticks ylabel ylim yline yticklabels yticks yyaxis zlabel zlim""".split()
+    xlim xline xticklabels xticks ylabel ylim yline yticklabels yticks yyaxis zlabel zlim"""
 )
-REDUCTIONS = frozenset("all any max mean median min prod std sum var".split())
+REDUCTIONS = words("all any max mean median min prod std sum var")
 NEWER_OPTIONS = frozenset({"all", "omitnan", "omitmissing", "includenan"})
 
 # Octave calls this for each statement that lacks its semicolon.

@@ -1,18 +1,20 @@
 """Telling a function that nobody has written yet, in our stubs or in any course's template."""
 
-from itertools import pairwise
+import re
 
 from autograder.languages.octave.definitions import Definition, Statement, equals_sign, targets_of
+from autograder.languages.octave.tokens import words
 
 # The help of each of our stubs ends with this and the function's name, in every human language.
 MARK_OF_OUR_STUBS = "autograder check --only"
 # What our stubs raise.
 NOT_WRITTEN = "lab:notWritten"
 # With these a template measures its arguments, makes room for its results and speaks to a person.
-PREPARING = frozenset(
+PREPARING = words(
     """length size numel rows columns zeros ones cell nan NaN true false
-    error warning disp fprintf printf""".split()
+    error warning disp fprintf printf"""
 )
+PLAIN_CALL = re.compile(r"a\(a(,a)+\)")
 PUNCTUATION = frozenset("()[]{},;:=")
 
 
@@ -48,7 +50,5 @@ def _only_records(statement: Statement, function: Definition) -> bool:
     if sign is None or statement[0].text not in function.outputs[1:] or statement[1].text != "(":
         return False
     call = statement[sign + 1 :]
-    passes_names = all(
-        token.kind == "name" or token.text == "," for token in call[2:-1]
-    ) and all(token.depth for token in call[2:-1])
-    return passes_names and any(one.kind == "name" and two.text == "(" for one, two in pairwise(call))
+    shape = "".join("a" if token.kind == "name" else token.text for token in call)
+    return PLAIN_CALL.fullmatch(shape) is not None

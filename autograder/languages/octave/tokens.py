@@ -9,21 +9,21 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["name", "field", "keyword", "number", "string", "words", "operator", "break"]
 
-OPENERS = frozenset(
-    {"if", "for", "parfor", "while", "switch", "try", "do", "unwind_protect", "spmd", "function"}
-)
-CLOSERS = frozenset(
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+OPENERS = words("if for parfor while switch try do unwind_protect spmd function")
+CLOSERS = words(
     """end endif endfor endparfor endwhile endswitch end_try_catch until end_unwind_protect endspmd
-    endfunction endarguments""".split()
+    endfunction endarguments"""
 )
-KEYWORDS = (
-    OPENERS
-    | CLOSERS
-    | frozenset(
-        """else elseif case otherwise catch unwind_protect_cleanup break continue return global
-        persistent classdef""".split()
-    )
+OTHER_KEYWORDS = words(
+    """else elseif case otherwise catch unwind_protect_cleanup break continue return global
+    persistent"""
 )
+KEYWORDS = OPENERS | CLOSERS | OTHER_KEYWORDS
 # MATLAB allows these as variables, and Octave does not.
 OCTAVE_KEYWORDS = frozenset({"do", "until"})
 # A statement may follow one of these with no comma between.
@@ -130,8 +130,8 @@ class Scanner:
         else:
             self._take("name", text)
             starts_statement = last is None or last.kind == "break"
-            if starts_statement and (words := WORDS.match(self.text, self.place)):
-                self._take("words", words[0])
+            if starts_statement and (rest := WORDS.match(self.text, self.place)):
+                self._take("words", rest[0])
 
     def _is_keyword(self, text: str) -> bool:
         if text == "end" and self.brackets:

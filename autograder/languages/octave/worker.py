@@ -14,6 +14,7 @@ from autograder.languages.octave.definitions import Definition, File
 from autograder.languages.octave.explanations import OCTAVE
 from autograder.languages.octave.finding import find
 from autograder.languages.octave.octave import Failure, Octave, Outcome, Process
+from autograder.languages.octave.tokens import words
 from autograder.languages.octave.values import as_matrix
 from autograder.languages.stand_in import StandIn
 from autograder.protocol import messages
@@ -24,9 +25,9 @@ from autograder.protocol.values import NOTHING
 from autograder.runtimes.wire import Start
 
 # Toolbox functions that learners of regression use, and that Octave does not know that it lacks.
-TOOLBOX_FUNCTIONS = frozenset(
+TOOLBOX_FUNCTIONS = words(
     """dlarray dlfeval dlgradient fit fitlm fitrlinear gpuArray immse LinearModel mapminmax mapstd
-    meansqr mse normalize optimoptions regress ridge sse sumsqr sym""".split()
+    meansqr mse normalize optimoptions regress ridge sse sumsqr sym"""
 )
 # UTF-8 takes up to this many bytes for a character.
 BYTES_OF_A_CHARACTER = 4
