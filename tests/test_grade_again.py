@@ -22,7 +22,7 @@ from grading import (
 from support import write_handin
 
 from autograder.cli import main
-from autograder.gradebook.results import locked
+from autograder.gradebook.store import Store
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_lost_or_damaged_files_are_made_again(graded):
 
 
 def test_a_later_format_is_not_overwritten(graded):
-    (graded[1] / "instructor" / "gradebook.json").write_text('{"format": 2}', "utf-8")
+    (graded[1] / "instructor" / "gradebook.json").write_text('{"format": 3}', "utf-8")
     assert "Upgrade" in refusal(*graded)
 
 
@@ -105,7 +105,7 @@ def test_a_file_held_open_gets_a_clear_message(graded, monkeypatch, capsys):
 
 
 def test_two_runs_cannot_share_a_folder(graded):
-    with locked(graded[1]):
+    with Store(graded[1]).locked():
         assert "Another autograder" in refusal(*graded)
     grade(*graded)
 

@@ -43,7 +43,7 @@ def run(options: Namespace) -> int:
         raise UserError(f"Give --sheet, the grade sheet downloaded from {options.target.title()}.")
     if options.target not in SHEET_TARGETS and (options.sheet or options.column):
         raise UserError("--sheet and --column are for canvas and moodle. Leave them out.")
-    with open_results(options.results) as results:
+    with open_results(options.results, options.lang) as results:
         book = results.book
         if options.assignment not in (None, book.assignment):
             raise UserError(f"{options.results} holds {book.assignment}. Give the right results.")

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from autograder.course.errors import UserError
+from autograder.wording import _
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
 
@@ -22,17 +23,25 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
     def has_penalty(self) -> bool:
         return bool(self.percent or self.percent_per_day)
 
-    def days_late(self, handed_in: datetime, deadline: datetime) -> int:
-        """The days begun since `deadline`. A time with no zone is on the clock of `due`."""
-        zone = self.due.tzinfo if self.due else None
-        handed_in, deadline = (t.replace(tzinfo=t.tzinfo or zone) for t in (handed_in, deadline))
-        if (handed_in.tzinfo is None) != (deadline.tzinfo is None):
+    def on_clock(self, time: datetime) -> datetime:
+        """A time with no zone is read on the clock of `due`."""
+        return time.replace(tzinfo=self.due.tzinfo) if self.due and not time.tzinfo else time
+
+    def time_between(self, earlier: datetime, later: datetime) -> timedelta:
+        earlier, later = self.on_clock(earlier), self.on_clock(later)
+        if (earlier.tzinfo is None) != (later.tzinfo is None):
             # This machine's zone would be a guess, and in a container a wrong one.
             raise UserError(
-                "The times carry a time zone and `due` under [late] in assignment.toml has none. "
-                "Add your offset from UTC, as in due = 2027-03-01T23:59:00+08:00."
+                _(
+                    "The times carry a time zone and `due` under [late] in assignment.toml has "
+                    "none. Add your offset from UTC, as in due = 2027-03-01T23:59:00+08:00."
+                )
             )
-        overdue = handed_in - deadline - timedelta(minutes=self.grace_minutes)
+        return later - earlier
+
+    def days_late(self, handed_in: datetime, deadline: datetime) -> int:
+        """The days begun since `deadline` and its grace."""
+        overdue = self.time_between(deadline, handed_in) - timedelta(minutes=self.grace_minutes)
         return max(0, math.ceil(overdue / timedelta(days=1)))
 
     def share_lost(self, days_late: int) -> float:

@@ -1,19 +1,23 @@
-"""adjustments.csv: the instructor's marks, comments and extensions, and the totals they give."""
+"""adjustments.csv: the instructor's points, comments, extensions and overrides."""
 
-import re
-import unicodedata
-from collections import Counter
-from datetime import datetime, timedelta
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from autograder.course.errors import UserError
+from autograder.course.files import write_atomically
+from autograder.gradebook.lateness import Extension, read_extension
 from autograder.gradebook.records import Gradebook, Row
 from autograder.intake import sheets
-from autograder.intake.submission import IdIndex
-from autograder.marking.scorecard import tidy
+from autograder.intake.ids import IdIndex, id_key
+from autograder.wording import Message, _, message
 
+ADJUSTMENTS = "adjustments.csv"
+# The file as it was last applied, from which a deleted one is put back.
+LAST_APPLIED = Path("instructor", "adjustments-as-last-applied.csv")
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".et", ".numbers")
 # Each column, and the other titles that it may be given.
 COLUMNS = {
     "student_id": ("id", "student", "学号"),
@@ -23,164 +27,270 @@ COLUMNS = {
     "extension": ("延期",),
     "override": ("总分",),
 }
-FOR_EVER = timedelta(days=36500)
+
+Columns = dict[str, int | None]
 
 
 class Adjustment(Struct, frozen=True):
     points: float | None = None
     comment: str | None = None
-    extension: timedelta | datetime | None = None
+    extension: Extension | None = None
     override: float | None = None
+    # Doubts about whose entry this is.
+    listed: tuple[Message, ...] = ()
+
+    @property
+    def filled(self) -> dict[str, object]:
+        cells = structs.asdict(self).items()
+        return {title: value for title, value in cells if title in COLUMNS and value is not None}
 
 
-def create_adjustments(path: Path, rows: list[Row]) -> None:
-    if not path.exists():
-        blanks = ([row.student_id, None, None, row.name, None, None] for row in rows)
-        sheets.write_sheet(path, [list(COLUMNS), *blanks])
+@dataclass
+class Adjustments:
+    """What one file says of each student, and what in it could not be used."""
+
+    path: Path
+    by_id: dict[str, Adjustment] = field(default_factory=dict)
+    warnings: list[Message] = field(default_factory=list)
+    # The header and the rows, as they were typed.
+    table: list[list[str]] = field(default_factory=list)
+
+    def of(self, row: Row) -> Adjustment:
+        return self.by_id.get(row.id) or Adjustment()
+
+    def includes(self, other: "Adjustments") -> bool:
+        return all(
+            entry.filled.items() <= self.by_id.get(student, Adjustment()).filled.items()
+            for student, entry in other.by_id.items()
+        )
 
 
-def read_adjustments(path: Path, book: Gradebook) -> tuple[dict[str, Adjustment], list[str]]:
-    """What the file says of each student, and warnings about what could not be used."""
-    if not path.exists():
-        return {}, []
+def adjustment_files(results: Path) -> list[Path]:
+    """adjustments.csv, and what it becomes when it is saved as a workbook or downloaded again."""
+    names = sorted(path.name for path in results.iterdir()) if results.is_dir() else []
+    return [
+        results / name
+        for name in names
+        if "adjustments" in name.casefold()
+        and name.casefold().endswith(SHEET_SUFFIXES)
+        # Spreadsheets mark an open file with a twin whose name starts so.
+        and not name.startswith(("~$", "."))
+    ]
+
+
+def read_adjustments(results: Path, book: Gradebook) -> Adjustments:
+    """The instructor's entries, from whichever file holds them. This writes nothing."""
+    main, students = results / ADJUSTMENTS, StudentFinder(book.rows)
+    found = [_read_file(path, book, students) for path in adjustment_files(results)]
+    own = next((each for each in found if each.path == main), None)
+    others = [each for each in found if each is not own and each.by_id]
+    if others and not (own and all(map(own.includes, others))):
+        return _saved_under_another_name(own, others)
+    if own:
+        return own
+    if (results / LAST_APPLIED).is_file():
+        return _as_last_applied(results, book, students)
+    return Adjustments(main)
+
+
+def _saved_under_another_name(own: Adjustments | None, others: list[Adjustments]) -> Adjustments:
+    """Beside a filled adjustments.csv, a file with other entries may be newer or a backup."""
+    fullest = next((each for each in others if all(map(each.includes, others))), None)
+    if fullest is None or (own and own.by_id):
+        rivals = [each.path.name for each in (own, *others) if each and each.by_id]
+        raise UserError(
+            _(
+                "In {folder}, these files hold different entries: {files}. Put the right ones in "
+                "adjustments.csv, and move the other files out of the folder.",
+                folder=others[0].path.parent,
+                files=", ".join(rivals),
+            )
+        )
+    fullest.warnings.append(
+        message(
+            "The entries in {file} are used, since adjustments.csv has none.",
+            file=fullest.path.name,
+        )
+    )
+    return fullest
+
+
+def _as_last_applied(results: Path, book: Gradebook, students: "StudentFinder") -> Adjustments:
+    last = _read_file(results / LAST_APPLIED, book, students)
+    if not last.by_id:
+        return Adjustments(results / ADJUSTMENTS)
+    last.warnings.append(
+        message(
+            "adjustments.csv was missing, and is put back as it was last applied. To withdraw an "
+            "entry, empty its cell."
+        )
+    )
+    return last
+
+
+def keep_adjustments(results: Path, adjustments: Adjustments, rows: list[Row]) -> None:
+    """Make adjustments.csv if there is none, and keep a copy of the entries that were applied."""
+    main, copy = results / ADJUSTMENTS, results / LAST_APPLIED
+    if adjustments.path == copy:
+        write_atomically(main, copy.read_bytes())
+        return
+    if not main.exists():
+        blanks = ([row.id, None, None, row.student.name, None, None] for row in rows)
+        sheets.write_sheet(main, [list(COLUMNS), *blanks])
+    if not adjustments.table:
+        return
+    if adjustments.path == main:
+        write_atomically(copy, main.read_bytes())
+    else:
+        write_atomically(copy, sheets.csv_bytes(adjustments.table, verbatim=True))
+
+
+class StudentFinder:
+    """Finds whom a typed id means: by their id, else one that they had, else an alias."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self._by_id = IdIndex((row.id, row) for row in rows)
+        self._by_alias = IdIndex((alias, row) for row in rows for alias in row.ids)
+        self.unpadded = Counter(row.id.lstrip("0") for row in rows)
+        # Several students had one id if their row was a group's.
+        self._formerly: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            for former in row.former_ids:
+                self._formerly[id_key(former)].append(row)
+
+    def knows(self, typed: str) -> bool:
+        return self._by_id.find(typed) is not None
+
+    def find(self, typed: str, name: str) -> tuple[list[Row], tuple[Message, ...]]:
+        """The students meant, and any doubt about that."""
+        now, formerly = self._by_id.find(typed), self._formerly.get(id_key(typed), [])
+        if now is None:
+            alias = self._by_alias.find(typed)
+            return formerly or ([alias] if alias else []), ()
+        if not formerly or now in formerly:
+            return [now], ()
+        doubt = message(
+            "The id {id} in adjustments.csv is now {now}'s and was {before}'s. Check that its "
+            "entries went to the right student.",
+            id=typed,
+            now=now.student.name or now.id,
+            before=formerly[0].student.name or formerly[0].id,
+        )
+        named = [row for row in formerly if name and _same_name(row.student.name, name)]
+        return named or [now], (doubt,)
+
+
+def _same_name(one: str, other: str) -> bool:
+    """The same letters in any order, since an LMS and a roster seldom agree on the order."""
+    return sorted(sheets.fold(one)) == sorted(sheets.fold(other))
+
+
+def _read_file(path: Path, book: Gradebook, students: StudentFinder) -> Adjustments:
     titles = [*COLUMNS, *(title for others in COLUMNS.values() for title in others)]
     sheet = sheets.read_sheet(path, titles)
+    columns = _find_columns(sheet)
+    table = [sheet.header, *(line.cells for line in sheet.rows)]
+    found = Adjustments(path, warnings=_unused_columns(sheet, columns), table=table)
+    ids, most = columns["student_id"], book.max_score
+    times_typed = Counter(line[ids] for line in sheet.rows)
+    for line in sheet.rows:
+        adjustment = _read_line(sheet, line, columns, most)
+        typed = line[ids] if students.knows(line[ids]) else sheet.identifier(line, ids)
+        rows, doubts = students.find(typed, line[columns["name"]])
+        if not adjustment.filled:
+            continue
+        if not rows:
+            found.warnings.append(_matches_nobody(sheet, line, typed))
+        elif times_typed[typed] > 1 and students.unpadded[typed.lstrip("0")] > 1:
+            problem = _("{id} fits two students. Restore its leading zeros.", id=typed)
+            raise _fault(sheet, line, problem)
+        for row in rows:
+            entry = structs.replace(adjustment, listed=doubts)
+            found.by_id[row.id] = _merged(found.of(row), entry, sheet, line)
+    return found
+
+
+def _find_columns(sheet: sheets.Sheet) -> Columns:
     columns = {name: sheet.column(name, *others) for name, others in COLUMNS.items()}
     for needed in ("student_id", "points"):
         if columns[needed] is None:
-            raise UserError(f"{path} has no column titled {needed}. Put that title back.")
-    by_id = IdIndex((row.student_id, row) for row in book.rows)
-    by_alias = IdIndex((alias, row) for row in book.rows for alias in row.aliases)
-    unpadded = Counter(row.student_id.lstrip("0") for row in book.rows)
-    listed = Counter(line[columns["student_id"]] for line in sheet.rows)
-    found: dict[str, Adjustment] = {}
-    warnings = [
-        f"{path.name}: the column {title.strip()!r} is not used. Is its title misspelt?"
+            raise UserError(
+                _(
+                    "{path} has no column titled {title}. Put that title back.",
+                    path=sheet.path,
+                    title=needed,
+                )
+            )
+    return columns
+
+
+def _unused_columns(sheet: sheets.Sheet, columns: Columns) -> list[Message]:
+    return [
+        message(
+            "{file}: the column {title!r} is not used. Is its title misspelt?",
+            file=sheet.path.name,
+            title=title.strip(),
+        )
         for index, title in enumerate(sheet.header)
         if index not in columns.values() and any(line[index] for line in sheet.rows)
     ]
-    for line in sheet.rows:
-        place = f"{path}, row {line.number}"
-        if "".join(line.cells[len(sheet.header) :]).strip():
-            raise UserError(f"{place} has more cells than the header. Put text in double quotes.")
-        adjustment = _read_line(sheet, line, columns, book.max_score)
-        typed = line[columns["student_id"]]
-        row = by_id.find(typed)
-        if row is None:
-            typed = sheet.identifier(line, columns["student_id"])
-            row = by_id.find(typed) or by_alias.find(typed)
-        if row is None:
-            who = f"the id {typed!r} matches nobody" if typed else "there is no id"
-            warnings.append(f"{path.name}, row {line.number}: {who}, so the row is not used.")
-        elif adjustment != Adjustment():
-            if listed[typed] > 1 and unpadded[typed.lstrip("0")] > 1:
-                raise UserError(f"{place}: {typed} fits two students. Restore its leading zeros.")
-            found[row.student_id] = _merged(found.get(row.student_id), adjustment, place)
-    return found, warnings
+
+
+def _matches_nobody(sheet: sheets.Sheet, line: "sheets.Line", typed: str) -> Message:
+    if not typed:
+        return message(
+            "{file}, row {row}: there is no id, so the row is not used.",
+            file=sheet.path.name,
+            row=line.number,
+        )
+    return message(
+        "{file}, row {row}: the id {id!r} matches nobody, so the row is not used.",
+        file=sheet.path.name,
+        row=line.number,
+        id=typed,
+    )
+
+
+def _fault(sheet: sheets.Sheet, line: "sheets.Line", problem: str) -> UserError:
+    return UserError(
+        _("{path}, row {row}: {problem}", path=sheet.path, row=line.number, problem=problem)
+    )
 
 
 def _read_line(
-    sheet: sheets.Sheet, line: sheets.Row, columns: dict[str, int | None], most: float
+    sheet: sheets.Sheet, line: "sheets.Line", columns: Columns, most: float
 ) -> Adjustment:
-    place = f"{sheet.path}, row {line.number}"
+    if "".join(line.cells[len(sheet.header) :]).strip():
+        problem = _("it has more cells than the header. Put text in double quotes.")
+        raise _fault(sheet, line, problem)
     points, override = (sheet.number(line, columns[name]) for name in ("points", "override"))
     for title, value, least in (("points", points, -most), ("override", override, 0)):
         if value is not None and not least <= value <= 2 * most:
-            raise UserError(f"{place}: {value:g} under {title} is far outside 0 to {most}.")
+            problem = _(
+                "{value:g} under {title} is far outside 0 to {most}.",
+                value=value,
+                title=title,
+                most=most,
+            )
+            raise _fault(sheet, line, problem)
     try:
-        extension = _read_extension(line[columns["extension"]])
-    except (ValueError, OverflowError) as error:
-        raise UserError(
-            f"{place}: the extension {line[columns['extension']]!r} is unclear. Write a number "
-            "of days, a date with the year first (2027-03-05, or 2027-03-05 18:00), or `excused`."
-        ) from error
+        extension = read_extension(line[columns["extension"]])
+    except ValueError as error:
+        problem = _(
+            "the extension {text!r} is unclear. Write a number of days, a date with the year "
+            "first (2027-03-05, or 2027-03-05 18:00), or `excused`.",
+            text=line[columns["extension"]],
+        )
+        raise _fault(sheet, line, problem) from error
     comment = line[columns["comment"]].replace("\r\n", "\n")
     return Adjustment(points, comment or None, extension, override)
 
 
-def _read_extension(cell: str) -> timedelta | datetime | None:
-    text = unicodedata.normalize("NFKC", cell).strip()
-    if not text:
-        return None
-    if text.casefold() in ("excused", "免"):
-        return FOR_EVER
-    if days := re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d{1,2})?) *(d|days?|天)?", text, re.IGNORECASE):
-        return timedelta(days=float(days[1].replace(",", ".")))
-
-    from dateutil.parser import parse
-
-    text = re.sub("[年月]", "-", text).replace("日", " ")
-    # A part left out, or a day that could be the month, makes the two readings differ.
-    year_first = bool(re.match(r"\d{4}", text))
-    one = parse(text, default=datetime(2000, 1, 1, 23, 59, 59))
-    other = parse(text, default=datetime(2004, 3, 3, 23, 59, 59), dayfirst=not year_first)
-    if one != other or not re.search(r"\d{4}|[A-Za-z]{3}", text):
-        raise ValueError(text)
-    # "6 pm" is on the hour.
-    return one.replace(minute=0) if ":" not in text and one.hour != 23 else one
-
-
-def _merged(earlier: Adjustment | None, later: Adjustment, place: str) -> Adjustment:
+def _merged(
+    earlier: Adjustment, later: Adjustment, sheet: sheets.Sheet, line: "sheets.Line"
+) -> Adjustment:
     """Two rows may share a student, but not a column: to add or to replace would be a guess."""
-    values = structs.asdict(earlier or Adjustment())
-    for title, value in structs.asdict(later).items():
-        if value is not None:
-            if values[title] is not None:
-                raise UserError(f"{place}: an earlier row gives this student's {title}. Keep one.")
-            values[title] = value
-    return Adjustment(**values)
-
-
-def lateness(row: Row, book: Gradebook, adjustment: Adjustment) -> tuple[int, list[str]]:
-    """The days late, and what had to be assumed."""
-    policy, extension = book.late, adjustment.extension
-    if row.time and policy.due:
-        if not isinstance(extension, datetime):
-            extension = policy.due + (extension or timedelta())
-        return policy.days_late(row.time, extension), []
-    if not row.late_flag:
-        return 0, []
-    if extension:
-        return 0, ["Flagged late with no time, so the extension is taken to cover it."]
-    if policy.percent_per_day:
-        return 1, ["Flagged late with no time, so one day is counted."]
-    return 1, []
-
-
-def settle(row: Row, book: Gradebook, adjustment: Adjustment) -> None:
-    """Work out a row's total, or the reason that it has none."""
-    row.adjustment, row.comment = adjustment.points, adjustment.comment or ""
-    row.days_late, row.remarks = lateness(row, book, adjustment)
-    row.overridden = adjustment.override is not None
-    row.status, row.total, row.late_penalty, row.reason = "graded", None, 0, ""
-    if row.overridden:
-        row.total = adjustment.override
-        row.remarks.append("The total is set under override in adjustments.csv.")
-    elif not row.handed_in and adjustment.points is None:
-        row.status, row.reason = "not_handed_in", "Nothing was handed in."
-    elif row.handed_in and row.auto_score is None:
-        row.status, row.reason = "needs_attention", row.problem
-        if adjustment.points is not None:
-            row.remarks.append("Its points have no score to add to: give a total under override.")
-    elif book.written_points and adjustment.points is None:
-        row.status, row.reason = "unmarked", "The written work has no points in adjustments.csv."
-    else:
-        earned = max(0, (row.auto_score or 0) + (adjustment.points or 0))
-        row.late_penalty = tidy(earned * book.late.share_lost(row.days_late))
-        row.total = tidy(earned - row.late_penalty)
-    if row.total is not None and row.total > book.max_score:
-        row.remarks.append(f"The total is above the maximum of {book.max_score}.")
-
-
-def late_warnings(book: Gradebook) -> list[str]:
-    """Says so where a penalty is set and cannot be applied."""
-    if not book.late.has_penalty:
-        return []
-    handed_in = [row for row in book.rows if row.handed_in]
-    if book.late.due is None and any(row.time for row in handed_in):
-        return ["[late] in assignment.toml has a penalty and no due date, so no time is judged."]
-    # Canvas flags the late ones, so there no flag means on time.
-    untimed = [r for r in handed_in if not r.time and not (r.lms and r.lms.system == "canvas")]
-    if untimed:
-        return [f"{len(untimed)} of the hand-ins carry no time or late flag, and count as on time."]
-    return []
+    if twice := earlier.filled.keys() & later.filled.keys():
+        problem = _("an earlier row gives this student's {title}. Keep one.", title=min(twice))
+        raise _fault(sheet, line, problem)
+    return structs.replace(earlier, **later.filled, listed=earlier.listed + later.listed)

@@ -1,38 +1,40 @@
-"""The same jobs on Dask's workers, which share no files with this machine."""
+"""Running students' code on Dask's workers, which share no files with this machine."""
 
 import logging
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
-from autograder.course.layout import Course
-from autograder.gradebook.bench import Report, Setup, make_report
-from autograder.gradebook.stamps import engine_stamp, files_under
-from autograder.languages.handin import walk
+from autograder.course.layout import TRANSLATIONS, Assignment, Course
+from autograder.gradebook.digests import engine_digest, files_under
+from autograder.gradebook.jobs import Done, Job, JobDoer, Plan
+from autograder.gradebook.runners import BuiltReport, LocalRunner, RunnerLost, RunOptions
+from autograder.languages.handin import HandIn, read_handin, walk
 from autograder.marking.scorecard import Scorecard
+from autograder.wording import _
 
 T = TypeVar("T")
+# Files' contents, by their paths.
 Parcel = dict[str, bytes]
 
 MAX_PARCEL_BYTES = 256 * 2**20
-MAX_WIDTH = 256
+MAX_AT_ONCE = 256
 WAIT_SECONDS = 60
-
-
-class ClusterError(UserError):
-    """The cluster cannot grade anyone, so the run stops."""
+POLL_SECONDS = 5
 
 
 def pack(root: Path, files: list[Path]) -> Parcel:
     if sum(path.stat().st_size for path in files) > MAX_PARCEL_BYTES:
-        raise UserError(f"Over {MAX_PARCEL_BYTES >> 20} MB is too much to send to a worker.")
+        raise UserError(
+            _("Over {size} MB is too much to send to a worker.", size=MAX_PARCEL_BYTES >> 20)
+        )
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
 
 
@@ -46,97 +48,127 @@ def unpacked(parcel: Parcel) -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
-class Kit:
-    """The assignment as a worker holds it: sent once, and opened by the first job to need it.
+class WorkerCourse:
+    """The course as a worker holds it: sent once, and opened by the first job to need it.
 
-    Dask drops it when the grader leaves, even by a crash, and its files and markers go with it.
+    Dask drops it when the grader leaves, even by a crash, and its files and runner go with it.
     """
 
-    def __init__(self, course: Parcel, name: str, allow_unsandboxed: bool, engine: str) -> None:
-        self._given = course, name, allow_unsandboxed, engine
+    def __init__(
+        self, files: Parcel, assignment: str, options: dict[str, Any], engine: str
+    ) -> None:
+        self._given = files, assignment, options, engine
         self._lock, self._stack = threading.Lock(), ExitStack()
-        self._markers: dict[bool, Marker] = {}
+        self._runner: LocalRunner | None = None
         weakref.finalize(self, self._stack.close)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kit, self._given
+        return WorkerCourse, self._given
 
-    def marker(self, *, hidden: bool) -> Marker:
-        course, name, allow_unsandboxed, engine = self._given
-        if engine != engine_stamp():
-            raise ClusterError("A worker has another version of autograder. Install this one.")
+    def runner(self) -> LocalRunner:
+        files, name, options, engine = self._given
+        if engine != engine_digest():
+            raise RunnerLost(_("A worker has another version of autograder. Install this one."))
         with self._lock, ExitStack() as stack:
-            if hidden not in self._markers:
-                root = stack.enter_context(unpacked(course))
+            if self._runner is None:
+                root = stack.enter_context(unpacked(files))
                 try:
-                    setup = Setup(Course(root).assignment(name), allow_unsandboxed)
-                    self._markers[hidden] = stack.enter_context(setup.marker(hidden=hidden))
+                    runner = LocalRunner(RunOptions(Course(root).assignment(name), **options))
                 except UserError as error:
-                    raise ClusterError(f"A worker cannot grade: {error}") from error
+                    raise RunnerLost(_("A worker cannot grade: {cause}", cause=error)) from error
+                self._runner = stack.enter_context(closing(runner))
                 self._stack.push(stack.pop_all())
-            return self._markers[hidden]
+            return self._runner
 
 
-def _mark(kit: Kit, handin: Parcel) -> Scorecard:
+def _mark(course: WorkerCourse, handin: Parcel) -> Scorecard:
     with unpacked(handin) as work:
-        return kit.marker(hidden=True).mark(work)
+        return course.runner().mark(read_handin(work))
 
 
-def _report(kit: Kit, handin: Parcel, student_id: str, name: str) -> Report:
+def _report(course: WorkerCourse, handin: Parcel, student_id: str, name: str) -> BuiltReport:
     with unpacked(handin) as work:
-        return make_report(kit.marker(hidden=False), work, student_id, name)
+        return course.runner().report(work, student_id, name)
 
 
-def _course_files(setup: Setup) -> Iterable[Path]:
+def _course_files(assignment: Assignment) -> Iterable[Path]:
     """No reference solution and no seed: the recorded keys are enough."""
-    assignment = setup.assignment
     yield assignment.key_file(hidden=True)
-    for folder in (assignment.folder, assignment.course.data, assignment.course.report_template):
+    course = assignment.course
+    for folder in (assignment.folder, course.data, course.report_template):
         yield from files_under(folder)
+    yield from files_under(assignment.solutions / TRANSLATIONS)
 
 
-class ClusterBench:
-    def __init__(self, client: Any, setup: Setup, width: int | None) -> None:
-        self._client = client
-        course = pack(setup.assignment.course.root, list(_course_files(setup)))
-        given = course, setup.assignment.name, setup.allow_unsandboxed, engine_stamp()
+class Cluster:
+    """Threads here do the jobs, and send each hand-in away to be run."""
+
+    def __init__(self, address: str, options: RunOptions, at_once: int | None) -> None:
+        self._address, self._options, self._at_once = address, options, at_once
+        self._stack = ExitStack()
+
+    def prepare(self, jobs: int, *, slow: bool) -> None:
+        options, assignment = self._options, self._options.assignment
+        # No student's code runs here: this marker only proves the keys current.
+        with Marker(assignment, hidden=True):
+            pass
+        self._client = self._stack.enter_context(_connect(self._address))
+        files = pack(assignment.course.root, list(_course_files(assignment)))
+        sent = {
+            name: getattr(options, name) for name in ("allow_unsandboxed", "sandbox", "language")
+        }
         # A task and not scattered data, so that it is made again if its workers are lost.
-        self._kit = client.submit(Kit, *given, pure=False)
-        # Twice the threads keeps the next hand-in waiting at each worker.
-        self.width = width or min(MAX_WIDTH, 2 * sum(client.nthreads().values()))
+        self._course = self._client.submit(
+            WorkerCourse, files, assignment.name, sent, engine_digest(), pure=False
+        )
 
-    def mark(self, work: Path) -> Scorecard:
-        return self._run(_mark, work)
+    def run(self, plan: Plan, jobs: list[Job]) -> Iterator[Done]:
+        # Twice the cluster's threads keeps the next hand-in waiting at each worker.
+        at_once = self._at_once or min(MAX_AT_ONCE, 2 * sum(self._client.nthreads().values()))
+        do, threads = JobDoer(plan, self), ThreadPoolExecutor(at_once or 1)
+        # The jobs that are running end once the client is closed.
+        self._stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        for future in as_completed([threads.submit(do, job) for job in jobs]):
+            yield future.result()
 
-    def report(self, work: Path, student_id: str, name: str) -> Report:
-        return self._run(_report, work, student_id, name)
+    def close(self) -> None:
+        self._stack.close()
 
-    def _run(self, job: Callable[..., T], work: Path, *rest: str) -> T:
+    def mark(self, handin: HandIn) -> Scorecard:
+        assert handin.root
+        return self._send(_mark, handin.root)
+
+    def report(self, work: Path, student_id: str, name: str) -> BuiltReport:
+        return self._send(_report, work, student_id, name)
+
+    def _send(self, task: Callable[..., T], work: Path, *rest: str) -> T:
         handin = pack(work, walk(work))
         try:
-            future = self._client.submit(job, self._kit, handin, *rest, pure=False)
-            alone = 0
-            while alone < WAIT_SECONDS:
+            future = self._client.submit(task, self._course, handin, *rest, pure=False)
+            seconds_alone = 0
+            while seconds_alone < WAIT_SECONDS:
                 try:
-                    answer: T = future.result(timeout=5)
+                    answer: T = future.result(timeout=POLL_SECONDS)
                     return answer
                 except TimeoutError:
-                    alone = 0 if self._client.nthreads() else alone + 5
+                    seconds_alone = 0 if self._client.nthreads() else seconds_alone + POLL_SECONDS
         except ImportError as error:
-            raise ClusterError(f"A worker lacks a package ({error}). Install it there.") from error
+            raise RunnerLost(
+                _("A worker lacks a package ({cause}). Install it there.", cause=error)
+            ) from error
         except (Exception, CancelledError) as error:
             if isinstance(error, CancelledError) or self._client.status != "running":
-                raise ClusterError("The scheduler has gone. Run again to resume.") from error
+                raise RunnerLost(_("The scheduler has gone. Run again to resume.")) from error
             raise
-        raise ClusterError("The cluster has no workers left. Start some, and run again to resume.")
+        raise RunnerLost(_("The cluster has no workers left. Start some, and run again to resume."))
 
 
 @contextmanager
-def connect(address: str, setup: Setup, width: int | None) -> Iterator[ClusterBench]:
+def _connect(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError as error:
-        raise UserError("--scheduler needs Dask: run `pip install distributed`.") from error
+        raise UserError(_("--scheduler needs Dask: run `pip install distributed`.")) from error
     # Its log repeats, with tracebacks, what is reported here in a line.
     for name in ("distributed", "distributed.client", "distributed.utils", "tornado", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -145,13 +177,18 @@ def connect(address: str, setup: Setup, width: int | None) -> Iterator[ClusterBe
         client = dask.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(
-            f"No Dask scheduler answers at {address} ({error}). Start one, or check the address."
+            _(
+                "No Dask scheduler answers at {address} ({cause}). "
+                "Start one, or check the address.",
+                address=address,
+                cause=error,
+            )
         ) from error
-    try:
+    with closing(client):
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError as error:
-            raise UserError(f"{address} has no workers. Run `dask worker {address}`.") from error
-        yield ClusterBench(client, setup, width)
-    finally:
-        client.close()
+            raise UserError(
+                _("{address} has no workers. Run `dask worker {address}`.", address=address)
+            ) from error
+        yield client

@@ -26,7 +26,7 @@ POINTS = re.compile(r"\d+([.,]\d+)?")
 
 
 def who(row: Row) -> str:
-    return f"{row.student_id} ({row.name})" if row.name else row.student_id
+    return f"{row.id} ({row.student.name})" if row.student.name else row.id
 
 
 def left_out(rows: Iterable[Row]) -> list[str]:
@@ -109,7 +109,9 @@ def export_feedback(results: Results, out: Path) -> list[str]:
 
 def _pair(rows: list[Row], roster: Roster) -> tuple[list[tuple[Row, Person, float]], list[str]]:
     """Each total, with its line of the sheet."""
-    students = [Submission(r.student_id, r.name, lms=r.lms, aliases=r.aliases) for r in rows]
+    students = [
+        Submission(r.id, r.student.name, lms=r.student.lms, aliases=list(r.ids)) for r in rows
+    ]
     matches = roster.match(students)
     if not any(matches):
         raise UserError(
@@ -122,7 +124,7 @@ def _pair(rows: list[Row], roster: Roster) -> tuple[list[tuple[Row, Person, floa
         if row.total is None:
             continue
         # A namesake from another class is told apart by the student number.
-        numbered = not row.lms and re.search(r"\d{4}", row.student_id)
+        numbered = not row.student.lms and re.search(r"\d{4}", row.id)
         if match is None or (match.by != "id" and match.person.number and numbered):
             remarks.append(f"Not exported: {who(row)}. No one line of the sheet is theirs.")
         elif roster.misnames(student, match.person):
@@ -206,20 +208,20 @@ def _maximum(sheet: Sheet, points: float | None) -> float:
 
 
 def _canvas_label(row: Row) -> str:
-    return row.lms.label if row.lms and row.lms.system == "canvas" else ""
+    return row.student.lms.label if row.student.lms and row.student.lms.system == "canvas" else ""
 
 
 def _upload_name(system: str, row: Row, person: Person, file: str) -> str:
     if system == "canvas":
         return f"{label}_{file}" if (label := _canvas_label(row)) else _named_by_id(row, file)
-    if row.lms and row.lms.system == "moodle":
-        return f"{row.lms.label}/{file}"
+    if row.student.lms and row.student.lms.system == "moodle":
+        return f"{row.student.lms.label}/{file}"
     # Moodle splits the name at underscores, and reads only the participant's number from it.
     return f"{portable(person.name).replace('_', ' ')}_{person.lms_id}_assignsubmission_file/{file}"
 
 
 def _named_by_id(row: Row, file: str) -> str:
-    return folder_name(row.student_id) + Path(file).suffix
+    return folder_name(row.id) + Path(file).suffix
 
 
 def _zip(pages: dict[str, Path]) -> bytes:

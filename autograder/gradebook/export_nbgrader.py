@@ -70,10 +70,14 @@ def _write(gradebook: Any, book: Gradebook, rows: list[Row]) -> list[str]:
     remarks = []
     with db.no_autoflush:
         for row in rows:
-            own_id = row.lms.id if row.lms and row.lms.system == "nbgrader" else row.student_id
-            student = next(filter(None, map(students.find, (own_id, *row.aliases))), None)
+            own_id = (
+                row.student.lms.id
+                if row.student.lms and row.student.lms.system == "nbgrader"
+                else row.id
+            )
+            student = next(filter(None, map(students.find, (own_id, *row.student.aliases))), None)
             if student is None:
-                db.add(student := api.Student(id=own_id, last_name=row.name or None))
+                db.add(student := api.Student(id=own_id, last_name=row.student.name or None))
             submission = submissions.get(student.id) or _submit(db, assignment, student, row)
             scores = _scores(row, book, exercises, written)
             for notebook in submission.notebooks:

@@ -1,0 +1,156 @@
+"""The instructor's pages about the whole class: index.html and answers.html."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar, get_args
+
+from autograder.course.writeup import Question
+from autograder.gradebook.changes import describe_change
+from autograder.gradebook.records import Gradebook, KnownMistake, Row
+from autograder.gradebook.similarity import read_similar
+from autograder.gradebook.templating import render
+from autograder.marking.scorecard import Status
+from autograder.wording import Message
+
+K = TypeVar("K")
+
+ANSWERS_PAGE = "answers.html"
+BINS = 10
+# A note that more students than this share is shown once, with their names.
+MAX_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The class's totals or, while written work is unmarked, its scores for the code."""
+
+    of_totals: bool
+    most: float
+    scores: list[float]
+
+    @classmethod
+    def of(cls, book: Gradebook) -> "Distribution":
+        of_totals = not book.standing("unmarked")
+        values = (row.total if of_totals else row.auto_score for row in book.rows)
+        most = book.max_score if of_totals else book.code_points
+        return cls(of_totals, most, [value for value in values if value is not None])
+
+    @property
+    def mean(self) -> float | None:
+        return statistics.fmean(self.scores) if self.scores else None
+
+    @property
+    def median(self) -> float | None:
+        return statistics.median(self.scores) if self.scores else None
+
+    @property
+    def bins(self) -> list[tuple[float, float, int]]:
+        """Each bar's lowest score, its highest, and its number of students."""
+        heights = Counter(min(BINS - 1, int(score * BINS / self.most)) for score in self.scores)
+        width = self.most / BINS
+        return [(width * number, width * (number + 1), heights[number]) for number in range(BINS)]
+
+
+@dataclass(frozen=True)
+class ExerciseSummary:
+    name: str
+    mean: float
+    statuses: list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class MadeMistake:
+    exercise: str
+    id: str
+    known: KnownMistake
+    rows: list[Row]
+
+
+def class_page(book: Gradebook, results: Path) -> bytes:
+    by_id = {row.id: row for row in book.rows}
+    scored = [(row, name, score) for row in book.rows for name, score in row.exercises.items()]
+    notes = _gathered((note, row) for row in book.rows for note in row.listed)
+    common = {note: rows for note, rows in notes if len(rows) > MAX_REPEATS}
+    return render(
+        "index.html",
+        book=book,
+        by_id=by_id,
+        distribution=Distribution.of(book),
+        exercises=[_summary(book, name) for name in book.exercises],
+        mistakes=_mistakes(book),
+        unexplained=_gathered(
+            ((name, score.unexplained), row) for row, name, score in scored if score.unexplained
+        ),
+        failed_checks=Counter(
+            (name, check) for row, name, score in scored for check in score.failed_checks
+        ).most_common(),
+        own_notes=_own_notes(book, common),
+        common_notes=list(common.items()),
+        changes=[(change.id, describe_change(change)) for change in book.changes or ()],
+        similar=[
+            (group, [by_id[student] for student in group.students if student in by_id])
+            for group in read_similar(results)
+        ],
+        has_answers=(results / ANSWERS_PAGE).exists(),
+        search_words=_search_words,
+    )
+
+
+def _gathered(pairs: Iterable[tuple[K, Row]]) -> list[tuple[K, list[Row]]]:
+    """The rows under each key, the commonest key first."""
+    rows: dict[K, list[Row]] = defaultdict(list)
+    for key, row in pairs:
+        rows[key].append(row)
+    return sorted(rows.items(), key=lambda item: -len(item[1]))
+
+
+def _summary(book: Gradebook, name: str) -> ExerciseSummary:
+    results = [row.exercises[name] for row in book.rows if name in row.exercises]
+    counts = Counter(result.status for result in results)
+    mean = statistics.fmean(result.score for result in results) if results else 0
+    statuses = [(status, counts[status]) for status in get_args(Status) if counts[status]]
+    return ExerciseSummary(name, mean, statuses)
+
+
+def _mistakes(book: Gradebook) -> list[MadeMistake]:
+    made = _gathered(
+        ((name, mistake), row)
+        for row in book.rows
+        for name, score in row.exercises.items()
+        for mistake in score.mistakes
+    )
+    return [
+        MadeMistake(name, mistake, book.mistakes.get(name, {}).get(mistake, KnownMistake("")), rows)
+        for (name, mistake), rows in made
+    ]
+
+
+def _own_notes(
+    book: Gradebook, common: dict[Message, list[Row]]
+) -> list[tuple[Row, list[Message]]]:
+    notes = ((row, [note for note in row.listed if note not in common]) for row in book.rows)
+    return [(row, own) for row, own in notes if own]
+
+
+def _search_words(row: Row) -> str:
+    """What a student can be found by, besides what their row shows."""
+    student = row.student
+    words = [*row.ids, student.lms.id if student.lms else "", student.group, row.status]
+    words += [f"{name}.{id}" for name, score in row.exercises.items() for id in score.mistakes]
+    return " ".join(filter(None, words))
+
+
+def answers_page(book: Gradebook, answers: dict[str, dict[str, str]]) -> bytes:
+    """`answers` is by student, then by question."""
+    rows = [row for row in book.rows if row.id in answers]
+
+    def sort_out(question: Question) -> tuple[list[tuple[Row, str]], list[Row], list[Row]]:
+        """Those who typed an answer, those who may have answered in a document, and the rest."""
+        typed = [(row, text) for row in rows if (text := answers[row.id].get(question.id))]
+        others = [row for row in rows if not answers[row.id].get(question.id)]
+        return typed, [r for r in others if r.documents], [r for r in others if not r.documents]
+
+    return render(ANSWERS_PAGE, book=book, rows=rows, sort_out=sort_out)

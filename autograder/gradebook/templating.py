@@ -1,0 +1,90 @@
+"""What the static pages share: their templates, and the filters that those use."""
+
+import re
+from base64 import b64encode
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+from jinja2.bccache import Bucket
+from markupsafe import Markup, escape
+
+from autograder.feedback.wording import failure_name, status_name
+from autograder.gradebook.records import standing_word
+from autograder.intake.ids import folder_name
+from autograder.marking.scorecard import tidy
+from autograder.wording import _, course_text, language, ngettext
+
+TEMPLATES = Path(__file__).with_name("templates")
+BACKTICKS = re.compile(r"`([^`]+)`")
+NUMBER = re.compile(r"(-?(?:\d+\.?\d*(?:e[-+]?\d+)?|\bnan\b|\binf\b))")
+
+
+class CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling a template costs as much as grading a student, so each is kept as Python does."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+def render(name: str, **values: object) -> bytes:
+    return _environment().get_template(name).render(values).encode(errors="replace")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        bytecode_cache=CompiledTemplates(
+            str(TEMPLATES / "__pycache__"), f"%s.jinja-{jinja2.__version__}"
+        ),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.globals.update(_=_, ngettext=ngettext, language=language)
+    environment.filters.update(
+        points=tidy,
+        cell=lambda points: "" if points is None else tidy(points),
+        signed=_signed,
+        prose=_prose,
+        differing=_differing,
+        base64=lambda content: b64encode(content).decode(),
+        folder=_folder,
+        course_text=course_text,
+        status_name=status_name,
+        failure_name=failure_name,
+        standing_word=standing_word,
+    )
+    return environment
+
+
+def _signed(points: float) -> str:
+    return f"{'−' if points < 0 else '+'}{tidy(abs(points))}"
+
+
+def _prose(text: object) -> Markup:
+    """Text in which backticks mark code."""
+    return Markup(BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
+
+
+def _differing(text: str, other: str) -> Markup:
+    """`text`, with each number set off that is not the same in `other`."""
+    # Splitting on a group puts the numbers at the odd places.
+    parts, others = NUMBER.split(text), NUMBER.split(other)
+    if len(parts) != len(others):
+        return escape(text)
+    return Markup("").join(
+        Markup("<em>{}</em>").format(part) if index % 2 and part != theirs else part
+        for index, (part, theirs) in enumerate(zip(parts, others, strict=True))
+    )
+
+
+def _folder(student_id: str) -> str:
+    return quote(folder_name(student_id))
