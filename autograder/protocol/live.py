@@ -1,6 +1,6 @@
 """What a live check and a child say to each other, and how a child asks the parent in mid-call."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -66,7 +66,7 @@ class Question(Struct, tag=True, omit_defaults=True):
     """The child uses something that the parent lent it, or calls a helper by its folded name."""
 
     subject: Count | Name
-    operation: Literal["call", "getattr"]
+    operation: Name
     arguments: tuple[Value, ...] = ()
     keywords: dict[Name, Value] = {}
 

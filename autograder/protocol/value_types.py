@@ -76,6 +76,8 @@ class Lent(Tagged, frozen=True):
     """A function or an object that stays in the parent, and that the child may ask about."""
 
     number: Count
+    name: Name
+    is_function: bool = True
 
 
 class File(Tagged, frozen=True):
