@@ -43,7 +43,8 @@ class Act(Struct, tag=True, omit_defaults=True):
     operation: str
     arguments: tuple[Value, ...]
     keywords: dict[str, Value] = {}
-    seed: int = 0
+    # None lets the random generators go on from where they are.
+    seed: int | None = None
     files: FileChanges = {}
     # The paths, in the shared folder, whose changes are to be sent back.
     shared: tuple[str, ...] = ()

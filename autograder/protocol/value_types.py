@@ -70,6 +70,7 @@ class Handle(Tagged, frozen=True):
     number: Count | None = None
     # The hand-in defines its class.
     is_own: bool = False
+    is_callable: bool = False
 
 
 class Lent(Tagged, frozen=True):

@@ -98,7 +98,7 @@ class LiveCalls:
             return
         # A call that a lent function makes is part of the call that is waiting for it.
         is_outermost = not self.questions_open
-        if is_outermost:
+        if is_outermost and request.seed is not None:
             seeding.reseed(request.seed)
         if self.host.draws:
             figures.watch()
@@ -148,7 +148,7 @@ class LiveCalls:
         number = self.numbers.setdefault(id(thing), len(self.kept))
         if number == len(self.kept):
             self.kept.append(thing)
-        return Handle(sendable(type(thing).__name__, 100), number, is_own(thing))
+        return Handle(sendable(type(thing).__name__, 100), number, is_own(thing), callable(thing))
 
     def _as_file(self, thing: object) -> object:
         """Text that names a shared file means another path to the parent."""

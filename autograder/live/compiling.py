@@ -1,0 +1,76 @@
+"""Compiles a file of checks so that its loops are bounded and its assertions explain themselves."""
+
+import ast
+from types import CodeType
+from typing import Any
+
+# The compiled code calls these, and whoever runs it supplies them.
+KEEP_TIME = "__keep_time__"
+EXPLAIN = "__explain__"
+NOTE_SEED = "__note_seed__"
+
+SIGNS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+}
+
+
+def compile_checks(source: str, path: str) -> CodeType:
+    tree = ast.fix_missing_locations(Instrument().visit(ast.parse(source, path)))
+    # Python's -O would otherwise drop every assertion, and pass every student.
+    code: CodeType = compile(tree, path, "exec", dont_inherit=True, optimize=0)
+    return code
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+class Instrument(ast.NodeTransformer):
+    def _keep_time_in(self, node: ast.While | ast.For | ast.FunctionDef) -> Any:
+        self.generic_visit(node)
+        has_docstring = isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None
+        node.body.insert(has_docstring, ast.Expr(_call(KEEP_TIME)))
+        return node
+
+    visit_While = visit_For = visit_FunctionDef = _keep_time_in
+
+    def visit_comprehension(self, node: ast.comprehension) -> Any:
+        self.generic_visit(node)
+        node.ifs.insert(0, _call(KEEP_TIME))
+        return node
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        """`np.random.seed(3)` in a check is meant for the student's code too."""
+        self.generic_visit(node)
+        if len(node.args) == 1 and ast.unparse(node.func).endswith("random.seed"):
+            node.args = [_call(NOTE_SEED, node.args[0])]
+        return node
+
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        """One with no message gets its own text, and the two sides of a comparison."""
+        explanation: list[ast.expr] = [ast.Constant(ast.unparse(node))]
+        self.generic_visit(node)
+        if node.msg is not None:
+            return node
+        test = node.test
+        if isinstance(test, ast.Compare) and len(test.ops) == 1:
+            test.left = ast.NamedExpr(ast.Name("__left__", ast.Store()), test.left)
+            test.comparators = [
+                ast.NamedExpr(ast.Name("__right__", ast.Store()), test.comparators[0])
+            ]
+            explanation += [
+                ast.Name("__left__", ast.Load()),
+                ast.Constant(SIGNS[type(test.ops[0])]),
+                ast.Name("__right__", ast.Load()),
+            ]
+        node.msg = _call(EXPLAIN, *explanation)
+        return node

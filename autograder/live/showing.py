@@ -1,0 +1,56 @@
+"""Values as a student reads them in feedback. Showing one never calls the student's code."""
+
+import reprlib
+from pathlib import Path
+
+import numpy as np
+
+from autograder.live.files import SharedPath
+from autograder.live.remote import Drawn, Remote
+from autograder.protocol import composites
+
+MAX_CHARACTERS = 1500
+MAX_ENTRIES = 60
+
+
+class Shower(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxstring, self.maxother = 3, 300, 300
+        self.maxlist = self.maxtuple = self.maxdict = self.maxset = self.maxfrozenset = 20
+
+    def repr1(self, x: object, level: int) -> str:
+        if isinstance(x, Remote):
+            return f"<{x._handle.type_name}>"
+        if isinstance(x, Drawn):
+            return f"<{type(x).__name__}>"
+        if isinstance(x, SharedPath | Path):
+            return repr(Path(x).name)
+        if isinstance(x, np.ndarray | np.generic) and x.dtype.kind != "O":
+            return np.array2string(np.asarray(x), separator=", ", threshold=MAX_ENTRIES)
+        if isinstance(x, np.ndarray):
+            return self.repr1(x.tolist(), level)
+        if composites.is_table(x):
+            return self._table(x)
+        if isinstance(x, int) and x.bit_length() > 10_000:
+            return "<int>"
+        if callable(x) and hasattr(x, "__name__"):
+            return str(x.__name__)
+        return super().repr1(x, level)
+
+    def _table(self, table: object) -> str:
+        corner = table.to_frame() if table.ndim == 1 else table  # type: ignore[attr-defined]
+        cells = corner.iloc[:8, :8].map(lambda cell: self.repr1(cell, 1))
+        return f"{type(table).__name__} {corner.shape}\n{cells.to_string()}"
+
+
+def shown(value: object) -> str:
+    return Shower().repr(value)[:MAX_CHARACTERS]
+
+
+def explain(assertion: str, *comparison: object) -> str:
+    """For an assertion with no message: its text and, of a comparison, the two sides."""
+    if not comparison:
+        return assertion
+    left, sign, right = comparison
+    return f"{assertion}\nassert {shown(left)} {sign} {shown(right)}"
