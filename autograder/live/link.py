@@ -10,7 +10,7 @@ import numpy as np
 
 from autograder.live.files import CheckFiles, SharedPath, mode_of
 from autograder.live.remote import Drawn, Figure, Refused, Remote, figure_of
-from autograder.live.turn import Turn
+from autograder.live.turn import OutOfTime, Turn
 from autograder.protocol.live import Act, Acted, Answer, Question
 from autograder.protocol.objects import Packer, changed_arguments, is_own, overwrite, unpack
 from autograder.protocol.problems import Problem
@@ -35,13 +35,14 @@ class Step:
     operation: str
     arguments: tuple[object, ...]
     keywords: dict[str, object]
+    request: Act | None = None
     reply: Acted | None = None
     result: object = None
     figures: tuple[Figure, ...] = ()
 
 
 @dataclass(frozen=True)
-class Line:
+class Channel:
     """The child that a link talks to, and on what terms."""
 
     session: Session
@@ -52,13 +53,13 @@ class Line:
 class Link:
     def __init__(
         self,
-        line: Line,
+        channel: Channel,
         files: CheckFiles,
         turn: Turn,
         helper_named: Callable[[str], Callable[..., Any]],
     ) -> None:
-        self.line, self.files, self.turn, self.helper_named = line, files, turn, helper_named
-        self.max_bytes = line.session.limits.returned_mb * 2**20
+        self.channel, self.files, self.turn, self.helper_named = channel, files, turn, helper_named
+        self.max_bytes = channel.session.limits.returned_mb * 2**20
         self.folder = SharedFolder(files.root, self.max_bytes)
         self.remotes: dict[int | None, Remote] = {}
         self.lent: list[object] = []
@@ -83,9 +84,9 @@ class Link:
         step, observe = Step(operation, arguments, keywords), self.observe
         if self.questions_open:
             observe = _ignore
-        request = self._request(step)
+        step.request = self._request(step)
         observe(step)
-        reply = self._exchange(request)
+        reply = self._exchange(step.request)
         with self._distrusting():
             self._take_in(step, reply)
         observe(step)
@@ -102,7 +103,7 @@ class Link:
             named = {name: packer.pack(self._as_file(v)) for name, v in step.keywords.items()}
             changes = self.folder.changes()
         except TooLarge:
-            limit = self.line.session.limits.returned_mb
+            limit = self.channel.session.limits.returned_mb
             reason = message("The check passes more than {limit:g} MB or 100 files.", limit=limit)
             raise Refused(reason) from None
         seed = None if self.questions_open else self.turn.next_seed()
@@ -111,18 +112,16 @@ class Link:
     def _exchange(self, request: Act) -> Acted:
         if self.end is not None:
             raise Broken
-        line = self.line
+        channel = self.channel
         try:
             with self.turn.waiting():
-                reply = line.session.ask(request, Acted, line.allowance, secret=line.secret)
+                reply = channel.session.ask(
+                    request, Acted, channel.allowance, secret=channel.secret
+                )
         except Stopped as stopped:
             self._break(stopped.problem)
         except Exception as fault:
             self._break(fault)
-        except BaseException:
-            # The child is in the middle of a call that no one waits for.
-            line.session.renew()
-            raise
         if reply.problem and not reply.raised:
             self._break(reply.problem)
         return reply
@@ -136,7 +135,7 @@ class Link:
         try:
             yield
         except TooLarge:
-            limit = self.line.session.limits.returned_mb
+            limit = self.channel.session.limits.returned_mb
             self._break(Problem(kind="returned_too_much", limit=limit))
         except ImportError as fault:
             self._break(fault)
@@ -147,8 +146,8 @@ class Link:
         given = [*step.arguments, *step.keywords.values()]
         self.folder.apply(reply.files)
         for position, value in reply.changed.items():
-            overwrite(given[position], self._unpack(value))
-        step.figures = tuple(map(self._unpack, reply.figures))
+            overwrite(given[position], self.unpack(value))
+        step.figures = tuple(map(self.unpack, reply.figures))
         if not all(isinstance(figure, Figure) for figure in step.figures):
             raise TypeError("one of the figures is none")
         if reply.returned_argument is not None:
@@ -156,7 +155,7 @@ class Link:
         elif reply.value is None and step.figures:
             step.result = step.figures[-1]
         else:
-            step.result = self._unpack(reply.value)
+            step.result = self.unpack(reply.value)
         step.reply = reply
 
     def answer(self, question: Question) -> Answer:
@@ -166,13 +165,21 @@ class Link:
             with self.turn.running():
                 self.turn.keep_time()
                 return self._answer(question)
+        except (Broken, OutOfTime):
+            # The child waits for an answer that will not come.
+            raise Stopped(self._problem_of_the_end()) from None
         finally:
             self.questions_open -= 1
+
+    def _problem_of_the_end(self) -> Problem:
+        if isinstance(self.end, Exception):
+            raise self.end
+        return self.end or Problem(kind="cpu_limit", limit=self.channel.session.limits.cpu_seconds)
 
     def _answer(self, question: Question) -> Answer:
         sent = [*question.arguments, *question.keywords.values()]
         with self._distrusting():
-            subject, given = question.subject, list(map(self._unpack, sent))
+            subject, given = question.subject, list(map(self.unpack, sent))
             thing = self.helper_named(subject) if isinstance(subject, str) else self.lent[subject]
             operation, count = OPERATIONS[question.operation], len(question.arguments)
             arguments = given[:count]
@@ -237,7 +244,7 @@ class Link:
             self.lent.append(thing)
         return Lent(number, name, is_function)
 
-    def _unpack(self, value: Value) -> Any:
+    def unpack(self, value: Value) -> Any:
         return unpack(value, self._unpack_other)
 
     def _unpack_other(self, value: Value) -> object:
@@ -251,7 +258,7 @@ class Link:
             case File(name, "text"):
                 return SharedPath(self.folder.path_of(name))
             case Composite("Figure", (fields,)):
-                return figure_of(self._unpack(fields))
+                return figure_of(self.unpack(fields))
         raise TypeError("no child sends such a value")
 
 

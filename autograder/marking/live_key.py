@@ -27,8 +27,8 @@ class LiveCheck(Struct, omit_defaults=True):
     reference: Transcript
     # One for each of `ExerciseKey.mistakes`. None where it equals the reference's.
     mistaken: list[Transcript | None] = []
-    # The libraries that its calls cannot do without, such as pandas for a table.
-    libraries: tuple[str, ...] = ()
+    # The reference draws a figure, so the student's drawing is real too.
+    draws: bool = False
     # The exercise's helpers that the check calls itself.
     helpers: tuple[str, ...] = ()
 

@@ -160,9 +160,10 @@ def _is_changeable(thing: object) -> bool:
 def overwrite(original: Any, changed: Any) -> None:
     """Do to the caller's own argument what the call did to its copy."""
     if isinstance(original, np.ndarray):
-        if original.shape != changed.shape and original.size == changed.size:
-            original.resize(changed.shape, refcheck=False)
-        original[...] = changed
+        if original.flags.writeable and original.size == changed.size:
+            original[...] = changed.reshape(original.shape)
+            if original.flags.c_contiguous:
+                original.resize(changed.shape, refcheck=False)
     elif isinstance(original, list):
         original[:] = changed
     elif isinstance(original, dict | set):
