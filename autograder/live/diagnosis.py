@@ -34,6 +34,13 @@ def slips_through_empty(transcript: Transcript, reference: Transcript) -> bool:
     )
 
 
+def is_unwritten(heard: Sequence[Heard]) -> bool:
+    """True of our stub with lines added, which still says that it is not written."""
+    problems = [each.problem for each in heard if not each.transcript.passed]
+    says_so = [problem is not None and problem.kind == "not_implemented" for problem in problems]
+    return len(problems) == len(heard) and all(says_so)
+
+
 def no_answer(heard: Sequence[Heard]) -> NoAnswer | None:
     """Set where the reference's results depend on its inputs, and the student's do not."""
     pairs = [

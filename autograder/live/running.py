@@ -14,7 +14,7 @@ from autograder.live.fixtures import Fixtures
 from autograder.live.link import Broken, Channel, Link
 from autograder.live.transcribing import Transcriber
 from autograder.live.turn import Turn
-from autograder.marking.live_key import LiveKey
+from autograder.marking.live_key import LiveKey, Transcript
 from autograder.protocol.live import Begin, Definition
 from autograder.protocol.problems import Problem
 from autograder.protocol.raising import RaisedElsewhere
@@ -76,6 +76,10 @@ class CheckRun:
     @property
     def passed(self) -> bool:
         return self.error is None and self.stopped_by is None
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(self.passed, self.transcriber.results)
 
     def picture(self) -> bytes:
         """A PNG of the last figure, if there is one and the child can draw it."""
