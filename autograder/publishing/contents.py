@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polib
 
+from autograder.checking.dialect import ADVICE_FILE
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
 from autograder.course.layout import (
@@ -84,6 +85,7 @@ def checker(assignment: Assignment) -> Files:
         assignment.checks_file(hidden=False),
         assignment.key_file(hidden=False),
         assignment.folder / TRANSLATIONS,
+        *assignment.folder.glob(f"*/{ADVICE_FILE}"),
         course.data / "datasets.toml",
         course.data / "README.md",
         *(path for name in datasets.listed for path in datasets.paths(name)),

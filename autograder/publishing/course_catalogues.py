@@ -6,9 +6,10 @@ from pathlib import Path
 
 from autograder.course.files import write_atomically
 from autograder.course.layout import TRANSLATIONS, Assignment
+from autograder.publishing import matlab
 from autograder.publishing.stubs import stub_of
-from autograder.publishing.texts import python_handout, python_reference
-from autograder.publishing.translation import paragraphs_in, translated_docstrings
+from autograder.publishing.texts import handout_source, python_handout, python_reference
+from autograder.publishing.translation import paragraphs_in, translated_docstrings, translated_prose
 from autograder.wording import unwrapped
 from autograder.wording.editing import Sentence, faults_of, read_entries, updated
 
@@ -63,6 +64,20 @@ def _public(assignment: Assignment, code: str) -> Iterator[Sentence]:
         for text in paragraphs_in(stub, translated_docstrings):
             yield Sentence(text, origin=f"{exercise.name}.py")
     yield from _in_key(assignment.key_file(hidden=False))
+    yield from (Sentence(text, origin="matlab") for text in _for_matlab(assignment))
+
+
+def _for_matlab(assignment: Assignment) -> list[str]:
+    texts = matlab.matlab_texts(assignment)
+
+    def note(paragraph: str) -> str:
+        texts.append(paragraph)
+        return paragraph
+
+    if matlab.has_matlab(assignment):
+        translated_prose(matlab.matlab_handout(assignment, handout_source(assignment)), note)
+        matlab.matlab_files(assignment, note)
+    return texts
 
 
 def _in_key(path: Path) -> list[Sentence]:

@@ -11,6 +11,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment, Course
 from autograder.publishing.contents import Files
+from autograder.publishing.matlab import matlab_solutions
 from autograder.wording import _
 
 # Shorter code is an idiom that any page may hold.
@@ -78,6 +79,8 @@ def secrets_of(assignment: Assignment) -> Iterator[Secret]:
             if path == assignment.checks_file(hidden=True):
                 pieces = frozenset(piece for piece in pieces if piece not in public)
             yield Secret(f"{name} ({place})", pieces)
+    for path, lines in matlab_solutions(assignment):
+        yield Secret(f"solutions/{assignment.name}/{path.name}", frozenset(map(squeeze, lines)))
     for path in (assignment.seed_file, assignment.key_file(hidden=True)):
         if path.is_file():
             content = frozenset([squeeze(decode(path.read_bytes()))])

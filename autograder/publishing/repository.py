@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 
 from autograder import __version__
+from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
-from autograder.publishing import contents
+from autograder.publishing import contents, matlab
 from autograder.publishing.contents import Files, files_under, inside, template
 from autograder.publishing.leaks import refuse_leaks
 from autograder.publishing.notebook import notebook_text
-from autograder.publishing.texts import python_handout, python_stub
+from autograder.publishing.texts import handout_source, python_handout, python_stub
 from autograder.publishing.translation import translated_prose
 from autograder.report.answers import ANSWERS_FILE, blank_answers
 from autograder.report.choices import CHOICES_FILE
@@ -60,7 +61,32 @@ def python_edition(assignment: Assignment) -> Edition:
     )
 
 
-EDITIONS = {"python": python_edition}
+def matlab_edition(assignment: Assignment) -> Edition:
+    stubs = matlab.matlab_files(assignment)
+    if faults := matlab.matlab_faults(assignment):
+        raise UserError(_("Nothing was written. {fault}", fault=faults[0]))
+    install = "apt-get install -qq --no-install-recommends octave"
+    return Edition(
+        handout=matlab.matlab_handout(assignment, handout_source(assignment)),
+        stubs={name.removesuffix(".m"): stub.decode() for name, stub in stubs.items()},
+        stub_suffix=".m",
+        files={},
+        needs=_(
+            "You write in MATLAB or GNU Octave. To check your work and build the report, you also "
+            "need Python 3.11 or later, and Octave on your PATH."
+        ),
+        other_ways=template("repo/matlab_ways.md", name=assignment.name).decode(),
+        github_set_up=(
+            "      - name: Add Octave\n"
+            "        run: >\n"
+            "          command -v octave-cli >/dev/null ||\n"
+            f"          {{ sudo apt-get update -qq && sudo {install}; }}\n"
+        ),
+        gitlab_set_up=f"    - command -v octave-cli >/dev/null || {{ apt-get update -qq && {install}; }}\n",
+    )
+
+
+EDITIONS = {"python": python_edition, "matlab": matlab_edition}
 
 
 def student_repository(assignment: Assignment, code: str) -> Files:

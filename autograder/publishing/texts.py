@@ -16,8 +16,12 @@ FILES_ONLY = re.compile(r"<!-- files-only -->.*?<!-- /files-only -->", re.DOTALL
 PYTHON_MARK = re.compile(r"^<!-- (python: [\w-]+|/python) -->\n", re.MULTILINE)
 
 
+def handout_source(assignment: Assignment) -> str:
+    return _read(assignment.folder / "README.md")
+
+
 def python_handout(assignment: Assignment) -> str:
-    return PYTHON_MARK.sub("", _read(assignment.folder / "README.md"))
+    return PYTHON_MARK.sub("", handout_source(assignment))
 
 
 def python_reference(assignment: Assignment, exercise: str) -> str:

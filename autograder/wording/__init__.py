@@ -93,7 +93,8 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
 def course_text(text: str) -> str:
     """Text that an assignment supplies, in the current language if its course translates it."""
     translations = _course_catalogue(_language, _course_folders)
-    return translations.get(unwrapped(text), text) if translations else text
+    # The engine adds some advice of its own to an assignment's.
+    return (translations and translations.get(unwrapped(text))) or _(text)
 
 
 def unwrapped(text: str) -> str:

@@ -43,7 +43,10 @@ def updated(
     }
     catalogue.header = earlier.header
     forms = 1 if "nplurals=1" in catalogue.metadata["Plural-Forms"] else 2
-    for key, sentence in {unwrapped(each.text): each for each in sentences}.items():
+    distinct: dict[str, Sentence] = {}
+    for sentence in sentences:
+        distinct.setdefault(unwrapped(sentence.text), sentence)
+    for key, sentence in distinct.items():
         old = known.get(key) or polib.POEntry()
         entry = polib.POEntry(
             msgid=sentence.text, comment=sentence.origin, tcomment=old.tcomment, flags=old.flags
