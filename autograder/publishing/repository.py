@@ -82,7 +82,9 @@ def matlab_edition(assignment: Assignment) -> Edition:
             "          command -v octave-cli >/dev/null ||\n"
             f"          {{ sudo apt-get update -qq && sudo {install}; }}\n"
         ),
-        gitlab_set_up=f"    - command -v octave-cli >/dev/null || {{ apt-get update -qq && {install}; }}\n",
+        gitlab_set_up=(
+            f"    - command -v octave-cli >/dev/null || {{ apt-get update -qq && {install}; }}\n"
+        ),
     )
 
 

@@ -54,9 +54,17 @@ def read_answers(assignment: Assignment, work: Path) -> dict[str, str]:
 
 
 def read_written(assignment: Assignment, work: Path) -> dict[str, Answer]:
-    """The answer to every question, by id. One that was written in two places holds both."""
-    answers = {question.id: Answer() for question in assignment.settings.questions}
-    for key, part in _parts(assignment, work) if answers else ():
+    """The answer to every question, by id, with its pictures."""
+    questions = assignment.settings.questions
+    return written_answers(questions, work, work_files(assignment, work)) if questions else {}
+
+
+def written_answers(
+    questions: tuple[Question, ...], work: Path, files: list[Path]
+) -> dict[str, Answer]:
+    """The answers among `files`, those of `work`. One that was written in two places holds both."""
+    answers = {question.id: Answer() for question in questions}
+    for key, part in _parts(questions, work, files):
         answer, text = answers[key], _tidied(part.text)
         if text not in answer.text:
             answer.text = f"{answer.text}\n\n{text}".lstrip("\n")
@@ -78,9 +86,10 @@ def quoted(*texts: str) -> str:
     return "\n".join(f"> {line}" for text in texts for line in text.splitlines())
 
 
-def _parts(assignment: Assignment, work: Path) -> Iterator[tuple[str, Answer]]:
+def _parts(
+    questions: tuple[Question, ...], work: Path, files: list[Path]
+) -> Iterator[tuple[str, Answer]]:
     """Each passage that answers a question, with that question's id."""
-    questions, files = assignment.settings.questions, work_files(assignment, work)
     for sheet in copies_of(ANSWERS_FILE, files)[:MAX_FILES]:
         for key, text in _in_sheet(read_text(sheet, MAX_KB), questions).items():
             yield key, Answer(text, list(pictures_in(text, sheet.parent, files, {})))
