@@ -85,6 +85,11 @@ class Definition:
         )
         return used and name not in self.variables
 
+    def adds_strings(self, line: int) -> bool:
+        """MATLAB joins "strings" with +, and Octave adds up their characters."""
+        pairs = pairwise(token.text[0] for token in self.tokens if token.line == line)
+        return any(set(pair) == {'"', "+"} for pair in pairs)
+
 
 class File:
     def __init__(self, source: Source) -> None:

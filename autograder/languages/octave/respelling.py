@@ -1,9 +1,15 @@
 """A student's function, spelt so that any version of Octave reads it. Lines keep their numbers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
 
-from autograder.languages.octave.definitions import Definition, is_arguments_block
+from autograder.languages.octave.definitions import (
+    Definition,
+    Statement,
+    equals_sign,
+    is_arguments_block,
+)
+from autograder.languages.octave.shims import IGNORED
 from autograder.languages.octave.tokens import CLOSERS, OCTAVE_KEYWORDS, Token
 
 # Octave 7 deprecates these, and later versions refuse them.
@@ -17,6 +23,7 @@ DROPPED_OPERATORS = {
     "**=": "^=",
     ".**=": ".^=",
 }
+SHOWING = IGNORED | {"disp", "display", "fprintf", "printf", "warning"}
 DROPPED_CONTINUATION = re.compile(r"^([^%#\n]*)\\[ \t]*$", re.MULTILINE)
 
 
@@ -25,19 +32,22 @@ def respelt(
 ) -> str:
     """The function under `name`, closed by `end`, and sharing the global variables `outside`.
 
-    `renamed` gives the new names of functions that it calls.
+    `renamed` gives the new names of the hand-in's functions that it calls.
     """
-    text, left_out = function.file.text, _validation(function)
-    pieces, place = [], function.header[0].start
+    text = function.file.text
     declaration = f" global {' '.join(outside)};" if outside else ""
-    for token in function.tokens:
-        pieces.append(DROPPED_CONTINUATION.sub(r"\1...", text[place : token.start]))
-        if token is function.named_by:
-            pieces.append("anonymous__" if function.is_anonymous else name)
-        elif token.start not in left_out:
-            pieces.append(_spelling(token, renamed))
-        if token is function.header[-1] and declaration and not function.is_anonymous:
-            pieces.append(f",{declaration}")
+    spellings = {token: _spelling(token, renamed) for token in function.tokens}
+    spellings |= dict.fromkeys(_validation(function), "")
+    if function.named_by:
+        spellings[function.named_by] = "anonymous__" if function.is_anonymous else name
+    if not function.is_anonymous:
+        spellings[function.header[-1]] += f",{declaration}" if declaration else ""
+        for statement in _showing(function, renamed):
+            spellings[statement[0]] = f"try, {spellings[statement[0]]}"
+            spellings[statement[-1]] += "; end"
+    pieces, place = [], function.header[0].start
+    for token, spelling in spellings.items():
+        pieces += [DROPPED_CONTINUATION.sub(r"\1...", text[place : token.start]), spelling]
         place = token.end
     code = "".join(pieces)
     if function.is_anonymous:
@@ -59,13 +69,19 @@ def _spelling(token: Token, renamed: Mapping[str, str]) -> str:
     return renamed.get(token.text, token.text)
 
 
-def _validation(function: Definition) -> set[int]:
-    """Where the tokens of its `arguments` blocks start. Octave would warn of them, or refuse."""
-    places: set[int] = set()
+def _validation(function: Definition) -> Iterator[Token]:
+    """The tokens of its `arguments` blocks. Octave would warn of them, or refuse."""
     inside = False
     for statement in function.body:
-        inside = inside or is_arguments_block(statement)
-        if inside:
-            places.update(token.start for token in statement)
+        if inside or is_arguments_block(statement):
+            yield from statement
             inside = statement[0].text not in CLOSERS
-    return places
+
+
+def _showing(function: Definition, own_functions: Container[str]) -> Iterator[Statement]:
+    """The statements that only print or draw. If Octave cannot run one, no result is the worse."""
+    for statement in function.body:
+        name = statement[0].text
+        is_own = name in function.variables or name in own_functions
+        if name in SHOWING and not is_own and equals_sign(statement) is None:
+            yield statement

@@ -9,14 +9,15 @@ from autograder.languages.stand_in import FIRST_TOKEN
 
 # These draw, wait for a person, or set up a desktop session. None changes a result.
 IGNORED = words(
-    """addpoints animatedline annotation area axes axis bar barh beep box caxis cla clabel clc clf
-    clim close colorbar colormap comet contour contour3 contourf datetick dbstop drawnow errorbar
-    exportgraphics ezplot figure fill format fplot gca gcf get getframe ginput graphics_toolkit
-    grid gtext hist histogram hold home image imagesc imshow input kbhit keyboard legend line loglog
-    mesh meshc more msgbox nexttile patch pause pie pkg plot plot3 print quiver refresh refreshdata
-    saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg sleep stairs stem
-    subplot suptitle surf surfc text tiledlayout title uiwait view waitbar waitforbuttonpress xlabel
-    xlim xline xticklabels xticks ylabel ylim yline yticklabels yticks yyaxis zlabel zlim"""
+    """addpath addpoints animatedline annotation area axes axis bar barh beep box caxis cla clabel
+    clc clf clim close colorbar colormap comet contour contour3 contourf datetick dbstop drawnow
+    errorbar exportgraphics ezplot figure fill format fplot gca gcf get getframe ginput
+    graphics_toolkit grid gtext hist histogram hold home image imagesc imshow input kbhit keyboard
+    legend line loglog mesh meshc more msgbox nexttile patch pause pie pkg plot plot3 print quiver
+    refresh refreshdata saveas savefig scatter scatter3 semilogx semilogy set sgtitle shading shg
+    sleep stairs stem subplot suptitle surf surfc text tiledlayout title uiwait view waitbar
+    waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline yticklabels yticks
+    yyaxis zlabel zlim"""
 )
 REDUCTIONS = words("all any max mean median min prod std sum var")
 NEWER_OPTIONS = frozenset({"all", "omitnan", "omitmissing", "includenan"})

@@ -147,8 +147,10 @@ class Caller:
     def _problem(self, failure: Failure) -> Problem:
         assert self.bundle
         problem = errors.problem_of(failure, self.bundle)
-        function, _place = errors.where_raised(failure, self.bundle)
+        function, place = errors.where_raised(failure, self.bundle)
         name = problem.subject
+        if failure.message.startswith("operator +") and function.adds_strings(place.line):
+            return structs.replace(problem, kind="unsupported", subject='"..." + "..."')
         if problem.kind != "undefined_name" or not function.calls(name):
             return problem
         if name in TOOLBOX_FUNCTIONS or self.octave.is_known_to_matlab(name):
