@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from autograder.languages.names import fold, folded_stem
 from autograder.languages.octave import shims
 from autograder.languages.octave.definitions import Definition, File
+from autograder.languages.octave.octave import BUNDLE
 from autograder.languages.octave.respelling import respelt
 from autograder.languages.octave.templates import is_template
 from autograder.protocol.messages import Setup
@@ -32,9 +33,9 @@ class Findings:
 
 class Bundle:
     def __init__(
-        self, name: str, files: list[File], graded: Definition, setup: Setup, findings: Findings
+        self, files: list[File], graded: Definition, setup: Setup, findings: Findings
     ) -> None:
-        self.name, self.files, self.graded = name, files, graded
+        self.files, self.graded = files, graded
         self.setup, self.findings = setup, findings
         # The name of each function in the bundle. Two files may each have their own `predict`.
         self.names: dict[Definition, str] = {}
@@ -44,13 +45,20 @@ class Bundle:
         # For each line of the bundle, the function and the line of its file that it came from.
         self.origins: list[tuple[Definition, int] | None] = []
         self.pieces: list[str] = []
-        self._add(f"function graded = {name}(), graded = @{self._name_for(graded)}; end")
+        self._add(f"function graded = {BUNDLE}(), graded = @{self._name_for(graded)}; end")
         self._add_functions()
         self._add_shims()
 
     @property
     def text(self) -> str:
         return "\n".join(self.pieces) + "\n"
+
+    @property
+    def may_hide_an_undefined_name(self) -> bool:
+        """True if the student's code catches errors, or asks whether a function exists."""
+        words = ("try", "exist", "which", "eval", "ErrorHandler")
+        tokens = (token for function in self.names for token in function.tokens)
+        return any(token.text.strip("'\"") in words for token in tokens)
 
     def origin_of(self, line: int) -> tuple[Definition, Location] | None:
         origin = self.origins[line - 1] if 0 < line <= len(self.origins) else None

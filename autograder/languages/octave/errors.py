@@ -4,7 +4,7 @@ import re
 
 from autograder.languages.octave.bundle import BROKEN_HELPER, Bundle
 from autograder.languages.octave.definitions import Definition
-from autograder.languages.octave.octave import Failure
+from autograder.languages.octave.octave import BUNDLE, Failure
 from autograder.languages.octave.templates import NOT_WRITTEN
 from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem, ProblemKind
@@ -22,7 +22,7 @@ def undefined_name(failure: Failure) -> str | None:
 
 def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location]:
     """The innermost of the student's own lines."""
-    lines = (line for file, line in failure.frames if file == bundle.name)
+    lines = (line for file, line in failure.frames if file == BUNDLE)
     origins = filter(None, map(bundle.origin_of, lines))
     return next(origins, (bundle.graded, bundle.graded.start))
 

@@ -16,10 +16,7 @@ OPTIONS = ("--norc", "--quiet", "--no-history", "--no-line-editing", "--no-windo
 OLDEST_VERSION = 6
 PATIENCE_SECONDS = 120
 # The folders of Octave's library that it starts with. The rest are added if a name is undefined.
-EVERYDAY = words(
-    """general statistics linear-algebra miscellaneous elfun specfun strings set polynomial
-    special-matrix time"""
-)
+EVERYDAY = words("general statistics linear-algebra miscellaneous strings")
 QUESTION = 'printf("%s\\n", version(), OCTAVE_HOME(), path());'
 
 

@@ -6,6 +6,7 @@ and numbers in base 64, so that no locale or line ending can change them.
 """
 
 import base64
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
@@ -15,6 +16,8 @@ import numpy as np
 from autograder.protocol.value_types import MAX_AXES, Numbers
 from autograder.protocol.values import Array, numbers_of
 
+# Every bundle has this name, since a new one would make Octave read all its folders again.
+BUNDLE = "autograder_bundle"
 ARGUMENTS_FILE = "arguments.bin"
 
 
@@ -51,43 +54,59 @@ class Octave:
         self.process, self.scratch = process, scratch
         self.most_numbers, self.most_text = most_numbers, most_text
         self.has_whole_library = False
-        self.loaded: Path | None = None
         # Its start is no part of the time that any exercise is allowed.
         self._outcome()
 
-    def load(self, name: str, text: str) -> Failure | None:
-        """Make a bundle's function the one that `call` calls."""
-        if self.loaded:
-            self.loaded.unlink(missing_ok=True)
-        self.loaded = self.scratch / f"{name}.m"
-        self.loaded.write_bytes(text.encode(errors="replace"))
-        return self._ask(f'graded = load_bundle(home, "{name}");').failure
+    def load(self, text: str) -> Failure | None:
+        """Make a bundle's function the one that `call_each` calls."""
+        (self.scratch / f"{BUNDLE}.m").write_bytes(text.encode(errors="replace"))
+        return self._ask(f'graded = load_bundle(home, "{BUNDLE}");').failure
 
-    def call(self, arguments: list[Array], shared: tuple[str, ...], wanted: int) -> Outcome:
-        """Each argument has at least two axes. The last ones become the globals `shared`."""
-        data = b"".join(argument.tobytes(order="F") for argument in arguments)
+    def call_each(
+        self, calls: list[list[Array]], shared: tuple[str, ...], wanted: int
+    ) -> Iterator[Outcome]:
+        """The outcome of each call as it ends, up to the first that fails. Take them all.
+
+        Each argument has at least two axes. The last ones become the globals `shared`.
+        """
+        data = b"".join(argument.tobytes(order="F") for call in calls for argument in call)
         (self.scratch / ARGUMENTS_FILE).write_bytes(data)
-        shapes = ", ".join(str(list(argument.shape)) for argument in arguments)
-        names = ", ".join(f'"{name}"' for name in shared)
-        limits = f"{self.most_numbers}, {self.most_text}"
-        return self._ask(f"call(graded, home, {{{shapes}}}, {{{names}}}, {wanted}, {limits});")
+        sizes = _cell(_cell(str(list(each.shape)) for each in call) for call in calls)
+        names = _cell(f'"{name}"' for name in shared)
+        self._send(
+            f'call_each(graded, read_calls([home "/{ARGUMENTS_FILE}"], {sizes}), {names}, '
+            f"{wanted}, {self.most_numbers}, {self.most_text});"
+        )
+        for _call in calls:
+            outcome = self._outcome()
+            if outcome.failure:
+                # The caller may well ask something about a failure, so the request ends first.
+                self._outcome()
+                yield outcome
+                return
+            yield outcome
+        self._outcome()
 
     def add_whole_library(self) -> None:
         """Octave starts with the folders that most code needs, which halves its start."""
-        self.has_whole_library = True
-        self._ask('addpath(getenv("AUTOGRADER_LIBRARY"), "-end");')
+        if not self.has_whole_library:
+            self.has_whole_library = True
+            self._ask('addpath(getenv("AUTOGRADER_LIBRARY"), "-end");')
 
     def is_known_to_matlab(self, name: str) -> bool:
-        return self._ask(f'say_if_matlab_has("{name}");').is_known_to_matlab
+        return self._ask(f'reply = about_function("{name}");').is_known_to_matlab
 
     def _ask(self, statement: str) -> Outcome:
+        self._send(statement)
+        return self._outcome()
+
+    def _send(self, statement: str) -> None:
         request = statement.encode()
         try:
             self.process.stdin.write(b"%08d%b" % (len(request), request))
             self.process.stdin.flush()
         except OSError as error:
             raise EOFError from error
-        return self._outcome()
 
     def _outcome(self) -> Outcome:
         outcome, failure = Outcome(), Failure()
@@ -106,6 +125,10 @@ class Octave:
                 case ["@", word, *details]:
                     _note(outcome, word, details)
         raise EOFError
+
+
+def _cell(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
 
 
 def _note(outcome: Outcome, word: str, details: list[str]) -> None:

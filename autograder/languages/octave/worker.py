@@ -1,7 +1,6 @@
 """What a child does for a hand-in in MATLAB: it finds the functions, and has Octave call them."""
 
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from types import FrameType
 
@@ -15,12 +14,11 @@ from autograder.languages.octave.explanations import OCTAVE
 from autograder.languages.octave.finding import find
 from autograder.languages.octave.octave import Failure, Octave, Outcome, Process
 from autograder.languages.octave.tokens import words
-from autograder.languages.octave.values import as_matrix
+from autograder.languages.octave.values import as_matrices
 from autograder.languages.stand_in import StandIn
 from autograder.protocol import messages
 from autograder.protocol.messages import MAX_PARTS, Loaded, Returned, Run, Setup, sendable
 from autograder.protocol.problems import Location, Problem
-from autograder.protocol.value_types import Numbers
 from autograder.protocol.values import NOTHING
 from autograder.runtimes.wire import Start
 
@@ -63,7 +61,6 @@ class Caller:
         self.octave = Octave(process, Path(start.scratch), most_numbers, most_text)
         self.files: list[File] = []
         self.findings = Findings()
-        self.bundle_numbers = count(1)
         self.bundle: Bundle | None = None
         self.loaded = Loaded()
 
@@ -73,8 +70,7 @@ class Caller:
             self.loaded = self._load(request.setup)
         yield self.loaded
         if self.loaded.problem is None:
-            for arguments in request.calls:
-                yield self._call(arguments, request)
+            yield from self._call_each(request)
 
     def busy_loop(self) -> Location | None:
         """Octave cannot be asked while it is busy. But only a loop with a condition never ends."""
@@ -91,30 +87,32 @@ class Caller:
         graded = file.definitions[setup.candidate.statement]
         # A helper with a syntax error is left out, and fails only the calls that reach it.
         while True:
-            name = f"autograder_bundle_{next(self.bundle_numbers)}"
-            self.bundle = bundle = Bundle(name, self.files, graded, setup, self.findings)
+            self.bundle = bundle = Bundle(self.files, graded, setup, self.findings)
             if problem := self.findings.problem_of(graded):
                 return Loaded(problem)
-            failure = self.octave.load(name, bundle.text)
+            if bundle.may_hide_an_undefined_name:
+                self.octave.add_whole_library()
+            failure = self.octave.load(bundle.text)
             if failure is None:
                 shared = {name: None for function in bundle.names for name in function.globals}
                 return Loaded(variables=tuple(name[:100] for name in shared)[:100])
             culprit, problem = errors.syntax_error(failure, bundle)
             self.findings.syntax_errors[culprit] = problem
 
-    def _call(self, packed: list[Numbers], run: Run) -> Returned:
+    def _call_each(self, run: Run) -> Iterator[Returned]:
         assert self.bundle
-        setup = run.setup
-        forms = setup.forms + ("",) * (len(packed) - len(setup.forms))
-        arguments = list(map(as_matrix, packed, forms))
-        wanted = _outputs_wanted(self.bundle.graded, run.returns)
-        while True:
-            outcome = self.octave.call(arguments, setup.globals, wanted)
-            name = errors.undefined_name(outcome.failure) if outcome.failure else None
-            if name in _unset_outputs(self.bundle.graded, wanted):
-                wanted = self.bundle.graded.outputs.index(name)
-            elif name is None or not self._search_further(name, setup):
-                return self._reply(outcome)
+        setup, graded = run.setup, self.bundle.graded
+        waiting = [as_matrices(arguments, setup.forms) for arguments in run.calls]
+        wanted = _outputs_wanted(graded, run.returns)
+        while waiting:
+            for outcome in self.octave.call_each(list(waiting), setup.globals, wanted):
+                name = errors.undefined_name(outcome.failure) if outcome.failure else None
+                # A call is made again if something can be done about the name that it lacked.
+                if name in _unset_outputs(graded, wanted):
+                    wanted = graded.outputs.index(name)
+                elif name is None or not self._search_further(name, setup):
+                    del waiting[0]
+                    yield self._reply(outcome)
 
     def _search_further(self, name: str, setup: Setup) -> bool:
         """Bring in what may define a name that is undefined. False once nothing is left to try."""

@@ -1,8 +1,9 @@
 function varargout = autograder_forbid(name, varargin)
-  % Calls a function that the exercise forbids, and notes that it ran.
+  % Calls a function that the exercise forbids, and adds a line about it to the call's reply.
   global autograder_forbidden
-  if ~any(strcmp(name, autograder_forbidden))
-    autograder_forbidden{end + 1} = name;
+  note = ["@ forbidden " name "\n"];
+  if isempty(strfind(autograder_forbidden, note))
+    autograder_forbidden = [autograder_forbidden note];
   end
   [varargout{1:nargout}] = feval(name, varargin{:});
 end

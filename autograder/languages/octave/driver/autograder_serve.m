@@ -2,128 +2,124 @@ function autograder_serve()
   % Answers the worker's requests until it goes. octave.py describes both sides of the talk.
   mlock();
   warning("off", "all");
-  more("off");
   crash_dumps_octave_core(false);
   missing_function_hook("");
   home = pwd();
-  graded = [];
-  say("done");
+  reply = "";
   while true
+    answer(reply);
     count = str2double(fread(stdin, [1 8], "*char"));
     if isnan(count)
       return;
     end
+    reply = "";
     try
       eval(fread(stdin, [1 count], "*char"));
     catch failure
-      say_failure(failure);
+      reply = about_failure(failure);
     end
-    say("done");
   end
+end
+
+function answer(reply)
+  fputs(stdout, ["\n" reply "@ done\n"]);
+  fflush(stdout);
 end
 
 function graded = load_bundle(home, name)
-  cd(home);
+  if ~strcmp(pwd(), home)
+    cd(home);
+  end
+  clear("-f", name);
   graded = feval(name);
 end
 
-function call(graded, home, shapes, shared, wanted, most_numbers, most_characters)
-  % The last arguments go to the global variables that `shared` names, and not to the function.
-  global autograder_log autograder_forbidden autograder_shown
-  autograder_log = [];
-  autograder_forbidden = {};
-  autograder_shown = 0;
-  given = read_arguments([home "/arguments.bin"], shapes);
-  passed = numel(given) - numel(shared);
-  for i = 1:numel(shared)
-    share(shared{i}, given{passed + i});
-  end
-  printed = evalc("[results, failure] = attempt(graded, given(1:passed), wanted);");
-  if ~isempty(printed)
-    say("printed", hex(printed(1:min(end, most_characters))));
-  end
-  if ~isempty(autograder_log)
-    say("log", base64_encode(autograder_log));
-  end
-  for name = autograder_forbidden
-    say("forbidden", name{1});
-  end
-  if ~isempty(failure)
-    say_failure(failure);
-  end
-  for i = 1:numel(results)
-    most_numbers -= say_value(results{i}, most_numbers);
-  end
-end
-
-function given = read_arguments(path, shapes)
-  given = cell(size(shapes));
+function calls = read_calls(path, sizes)
+  % For each call, the size of each of its arguments becomes that argument.
+  calls = sizes;
   file = fopen(path, "rb", "ieee-le");
-  for i = 1:numel(shapes)
-    given{i} = reshape(fread(file, prod(shapes{i}), "double"), shapes{i});
+  for c = 1:numel(sizes)
+    for i = 1:numel(sizes{c})
+      shape = sizes{c}{i};
+      calls{c}{i} = reshape(fread(file, prod(shape), "double"), shape);
+    end
   end
   fclose(file);
+end
+
+function call_each(graded, calls, shared, wanted, most_numbers, most_text)
+  % Answers each call as it ends, and stops after one that fails.
+  global autograder_log autograder_forbidden autograder_shown
+  for each = calls
+    given = each{1};
+    for name = shared(end:-1:1)
+      share(name{1}, given{end});
+      given(end) = [];
+    end
+    autograder_log = [];
+    autograder_forbidden = "";
+    autograder_shown = 0;
+    results = cell(1, wanted);
+    failure = [];
+    printed = evalc("try, [results{:}] = graded(given{:}); catch failure, end");
+    reply = autograder_forbidden;
+    if ~isempty(printed)
+      reply = [reply "@ printed " hex(printed, most_text) "\n"];
+    end
+    if ~isempty(autograder_log)
+      reply = [reply "@ log " base64_encode(autograder_log) "\n"];
+    end
+    if ~isempty(failure)
+      answer([reply about_failure(failure)]);
+      return;
+    end
+    answer([reply about_values(results(1:wanted), most_numbers)]);
+  end
 end
 
 function share(name__, value__)
   eval(["global " name__ "; " name__ " = value__;"]);
 end
 
-function [results, failure] = attempt(graded, given, wanted)
-  results = cell(1, wanted);
-  failure = [];
-  try
-    if wanted
-      [results{:}] = graded(given{:});
+function reply = about_values(values, most_numbers)
+  reply = "";
+  for each = values
+    value = each{1};
+    if iscell(value) && ~isempty(value) && all(cellfun(@is_one_number, value(:)))
+      value = cellfun(@double, value);
+    end
+    most_numbers -= numel(value);
+    if ~(isnumeric(value) || islogical(value))
+      reply = [reply "@ other " class(value) "\n"];
+    elseif most_numbers < 0
+      reply = "@ too-large\n";
+    elseif iscomplex(value) && any(imag(value(:)))
+      reply = [reply "@ other complex\n"];
     else
-      graded(given{:});
+      numbers = base64_encode(double(full(real(value(:)))));
+      reply = [reply "@ numbers " sprintf("%d,", size(value)) " " numbers "\n"];
     end
-  catch failure
-    results = {};
   end
 end
 
-function count = say_value(value, most_numbers)
-  if iscell(value) && ~isempty(value) && all(cellfun("isreal", value)(:) ...
-      & cellfun("numel", value)(:) == 1 & ~cellfun("isclass", value, "char")(:))
-    value = cellfun(@double, value);
-  end
-  count = 0;
-  if ~(isnumeric(value) || islogical(value))
-    say("other", class(value));
-  elseif numel(value) > most_numbers
-    say("too-large");
-  elseif iscomplex(value) && any(imag(value(:)))
-    say("other", "complex");
-  else
-    count = numel(value);
-    numbers = double(full(real(value(:))));
-    say("numbers", [sprintf("%d,", size(value)) " " base64_encode(numbers)]);
-  end
+function result = is_one_number(value)
+  result = isnumeric(value) && isscalar(value);
 end
 
-function say_failure(failure)
+function reply = about_failure(failure)
+  reply = "";
   for frame = failure.stack(1:min(end, 50))'
-    say("frame", sprintf("%d %s", frame.line, hex(frame.file)));
+    reply = [reply sprintf("@ frame %d %s\n", frame.line, hex(frame.file, 8000))];
   end
-  say("identifier", hex(failure.identifier(1:min(end, 200))));
-  say("message", hex(failure.message(1:min(end, 8000))));
+  reply = [reply "@ identifier " hex(failure.identifier, 200) "\n"];
+  reply = [reply "@ message " hex(failure.message, 8000) "\n"];
 end
 
-function say_if_matlab_has(name)
-  % Octave keeps a list of MATLAB's functions that it lacks.
-  try
-    if ~isempty(__unimplemented__(name))
-      say("known");
-    end
-  end
+function reply = about_function(name)
+  % Octave keeps a list of the functions that MATLAB has and that it lacks.
+  reply = merge(isempty(__unimplemented__(name)), "", "@ known\n");
 end
 
-function text = hex(text)
-  text = sprintf("%02x", uint8(text));
-end
-
-function say(word, details = "")
-  fputs(stdout, ["\n@ " word " " details "\n"]);
-  fflush(stdout);
+function digits = hex(text, most)
+  digits = sprintf("%02x", uint8(text(1:min(end, most))));
 end
