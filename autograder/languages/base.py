@@ -4,12 +4,14 @@ Finding, loading and calling happen in a child, in the language's worker.
 The rest happens in the parent, which never parses or runs a student's code.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from autograder.course.errors import UserError
 from autograder.protocol.messages import Setup
 from autograder.protocol.problems import Problem
 from autograder.protocol.value_types import Numbers
+from autograder.runtimes.wire import WorkerSpec
 from autograder.wording import Message
 
 
@@ -22,6 +24,17 @@ class Language(Protocol):
     first_index: int
     # Whether its functions may want their arguments in other forms than the documented ones.
     has_conventions: bool
+    # Mistakes that only this language allows. By id: a pattern of its error, and the advice.
+    own_mistakes: Mapping[str, tuple[str, str]]
+    # Enough to find its functions, also on a machine that cannot run them.
+    finder: WorkerSpec
+
+    @property
+    def worker(self) -> WorkerSpec:
+        """What finds, loads and calls its functions. Raises CannotMarkHere if that is absent."""
+
+    def cannot_guard(self) -> UserError:
+        """What to raise where its worker is here, and no runtime can guard it."""
 
     def text_of(self, suffix: str, data: bytes) -> str:
         """The text in one of its files. Raises ValueError if the file is damaged."""

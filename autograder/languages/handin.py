@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,7 @@ MAX_ALL_FILES_MB = 500
 CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv"}
 # In a copy of a whole course, these hold the course's code and not the student's.
 COURSE_FOLDERS = {"autograder", "examples", "report_template", "solutions", "tests"}
+LFS_POINTER = "version https://git-lfs."
 CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
 DEFINITION = re.compile(r"^def \w+ *\(", re.MULTILINE)
@@ -82,8 +83,7 @@ def walk(path: Path) -> list[Path]:
         folder, depth = folders.pop()
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing if not is_clutter(entry.name)}
-        is_engine = folder.name == "autograder" and {"course", "marking"} <= entries.keys()
-        if depth and (is_engine or "pyvenv.cfg" in entries or "conda-meta" in entries):
+        if depth and _is_installed_software(folder, entries.keys()):
             continue
         seen += len(entries)
         if seen > MAX_ENTRIES or depth > MAX_DEPTH:
@@ -103,6 +103,12 @@ def walk(path: Path) -> list[Path]:
             elif entry.is_dir(follow_symlinks=False) and not (is_course and name in COURSE_FOLDERS):
                 folders.append((folder / name, depth + 1))
     return sorted(files)
+
+
+def _is_installed_software(folder: Path, names: Set[str]) -> bool:
+    """True of a virtual environment, and of the copy of the engine that a release holds."""
+    is_engine = folder.name == "autograder" and {"course", "marking"} <= names
+    return is_engine or "pyvenv.cfg" in names or "conda-meta" in names
 
 
 def read_handin(path: Path) -> HandIn:
@@ -153,6 +159,8 @@ def _read(file: Path, blank: Source, size: int) -> tuple[Source, Unreadable | No
         return refused(Problem(error.strerror or "", top, "unopenable"))
     except ValueError:
         return refused(Problem(location=top, kind="damaged_file"))
+    if text.startswith(LFS_POINTER):
+        return refused(Problem(location=top, kind="lfs_pointer"))
     conflict = None
     if "<<<<<<<" in text and CONFLICT.search(text):
         conflict = Problem(location=top, kind="conflicted")
@@ -170,9 +178,9 @@ def _read(file: Path, blank: Source, size: int) -> tuple[Source, Unreadable | No
 
 
 def _source(blank: Source, text: str) -> Source:
-    """A notebook is known by its content too, since people rename one to make it a script."""
-    if not (blank.notebook or NOTEBOOK_START.match(text)):
-        return structs.replace(blank, cells=[_with_newlines(text)])
+    """Content outranks the suffix, since people rename a script or a notebook to convert it."""
+    if not NOTEBOOK_START.match(text) and (not blank.notebook or DEFINITION.search(text)):
+        return structs.replace(blank, notebook=False, cells=[_with_newlines(text)])
     cells = read_notebook(text)
     return structs.replace(
         blank,

@@ -21,9 +21,14 @@ class Cell:
     kind: str
     text: str
     metadata: dict[str, Any]
-    has_outputs: bool
+    # As they are stored, which is differently in version 3.
+    outputs: list[Any]
     # Pictures pasted into a text cell: for each name, its content in base64 by media type.
     attachments: dict[str, Any]
+
+    @property
+    def has_outputs(self) -> bool:
+        return bool(self.outputs)
 
 
 class _StoredCell(msgspec.Struct):
@@ -64,4 +69,4 @@ def read_notebook(data: bytes | str) -> list[Cell]:
 def _cell(stored: _StoredCell) -> Cell:
     kind = stored.cell_type if stored.cell_type in ("code", "raw") else "markdown"
     text = "".join(stored.source or stored.input or "").encode(errors="replace").decode()
-    return Cell(kind, text, stored.metadata or {}, bool(stored.outputs), stored.attachments or {})
+    return Cell(kind, text, stored.metadata or {}, stored.outputs or [], stored.attachments or {})

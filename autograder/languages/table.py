@@ -3,10 +3,12 @@
 from pathlib import PurePath
 
 from autograder.languages.base import Language
+from autograder.languages.octave.language import Matlab
 from autograder.languages.python.language import Python
 
 LANGUAGES: dict[str, Language] = {
     "python": Python(),
+    "matlab": Matlab(),
 }
 
 

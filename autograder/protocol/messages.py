@@ -1,24 +1,22 @@
-"""What the grader and a child say to each other: plain data, in size-capped frames."""
+"""What the grader and a child say to each other: plain data, of limited size."""
 
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
+from autograder.protocol.live import Act, Acted, Answer, Begin, Question
 from autograder.protocol.problems import MAX_MESSAGE as MAX_MESSAGE
 from autograder.protocol.problems import Count, Name
 from autograder.protocol.problems import Location as Location
 from autograder.protocol.problems import Problem as Problem
 from autograder.protocol.value_types import Numbers as Numbers
 
-Isolation = Literal["landlock", "user", "wasm", "none"]
 Names = Annotated[tuple[Name, ...], Meta(max_length=100)]
 Positions = Annotated[tuple[Count, ...], Meta(max_length=100)]
 # How a definition's name leads to the exercise, from the surest way to the least sure.
 Naming = Literal["documented", "alias", "suffixed", "misspelt", "file"]
 MAX_PARTS = 6
 MAX_CANDIDATES = 64
-HEADER_BYTES = 4
 
 
 class Source(Struct, frozen=True):
@@ -104,18 +102,6 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     asks_for_helpers: bool = False
 
 
-class Start(Struct, tag=True):
-    """The first message. The child is confined before it reads another."""
-
-    isolation: Isolation
-    scratch: str
-    root: str | None
-    memory_mb: float
-    scratch_mb: float
-    returned_mb: float
-    output_characters: int
-
-
 class Open(Struct, tag=True):
     sources: list[Source]
 
@@ -139,19 +125,6 @@ class Run(Struct, tag=True):
     returns: tuple[str, ...] = ()
 
 
-class Where(Struct, tag=True):
-    """Asks a busy child which line it is on."""
-
-
-class TestGuards(Struct, tag=True):
-    secrets: list[str]
-    outside: str
-
-
-class Ready(Struct, tag=True):
-    faults: Names = ()
-
-
 class Found(Struct, tag=True):
     candidates: Annotated[list[Candidate], Meta(max_length=MAX_CANDIDATES)]
     hint: Name = ""
@@ -171,7 +144,6 @@ class Loaded(Struct, tag=True):
     skipped: Annotated[tuple[Problem, ...], Meta(max_length=100)] = ()
     # The names that those statements would have given a value.
     unbound: Names = ()
-    libraries: Names = ()
     # A later statement changes a name that it needs, so `Setup.as_defined` would differ.
     redefined_later: bool = False
 
@@ -191,19 +163,8 @@ class Returned(Struct, tag=True, omit_defaults=True):
     forbidden: Names = ()
 
 
-class Here(Struct, tag=True):
-    location: Location | None
-
-
-Request = Start | Open | Find | Run | Where | TestGuards
-Reply = Ready | Found | Loaded | Returned | Here
-REQUESTS: msgspec.msgpack.Decoder[Request] = msgspec.msgpack.Decoder(Request)
-REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
-
-
-def frame(message: Request | Reply) -> bytes:
-    body = msgspec.msgpack.encode(message)
-    return len(body).to_bytes(HEADER_BYTES) + body
+Request = Open | Find | Run | Begin | Act | Answer
+Reply = Found | Loaded | Returned | Acted | Question
 
 
 def sendable(text: str, limit: int) -> str:

@@ -28,6 +28,7 @@ ProblemKind = Literal[
     "conflicted",
     "damaged_notebook",
     "damaged_file",
+    "lfs_pointer",
     "file_too_large",  # `limit` is in MB
     "unopenable",  # `message` holds the system's words
     "too_complex",
@@ -61,6 +62,10 @@ SENTENCES: dict[ProblemKind, str] = {
         "{file} is not a valid notebook. It may have been cut short: save it again from Jupyter."
     ),
     "damaged_file": N_("{file} is damaged, and cannot be read. Save it again."),
+    "lfs_pointer": N_(
+        "{file} is only a pointer to a file in Git LFS. Run `git lfs pull`, or hand in the file "
+        "itself."
+    ),
     "file_too_large": N_("{file} cannot be read, since it is larger than {limit:g} MB."),
     "unopenable": N_("{file} cannot be opened: {reason}."),
     "too_complex": N_("The code in {file} is too long or too deeply nested to read."),

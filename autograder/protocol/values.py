@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.protocol.messages import MAX_PARTS, sendable
-from autograder.protocol.value_types import Handle, Numbers
+from autograder.protocol.value_types import MAX_AXES, Handle, Numbers
 
 Array = NDArray[np.float64]
 # Spelt out, since plain `int` is 32 bits wide under WebAssembly.
@@ -44,12 +44,26 @@ def pack_argument(value: object) -> Numbers:
 
 def unpack_argument(value: Numbers, form: str = "") -> Any:
     """A fresh copy of an argument, shaped as a convention's `form` asks."""
-    array = array_of(value).astype(DTYPES[value.kind])
+    array: NDArray[Any] = array_of(value).astype(DTYPES[value.kind])
     if value.plain:
         return array.item()
+    if form == "table":
+        import pandas as pd
+
+        return pd.Series(array) if array.ndim == 1 else pd.DataFrame(array)
     if array.ndim == 1 and form.endswith(("column", "row")):
         array = array.reshape((1, -1) if form.endswith("row") else (-1, 1))
     return np.matrix(array) if form.startswith("matrix") else array
+
+
+def is_changed(argument: Any, value: Numbers, shape: tuple[int, ...]) -> bool:
+    """Whether an argument that was unpacked from `value` in this shape is now something else."""
+    if value.plain:
+        return False
+    try:
+        return argument.shape != shape or np.asarray(argument, "<f8").tobytes() != value.data
+    except (TypeError, ValueError):
+        return True
 
 
 def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Numbers | str]:
@@ -75,10 +89,7 @@ def _numeric(value: object, max_numbers: int) -> NDArray[Any] | None:
     if isinstance(value, list | tuple | range) and len(value) > max_numbers:
         raise TooLarge
     try:
-        if isinstance(value, list):
-            # A history may mix plain numbers with arrays of one number.
-            value = [v.item() if isinstance(v, np.ndarray) and v.size == 1 else v for v in value]
-        array = np.asarray(value)
+        array = np.asarray(_with_plain_items(value))
         if array.size > max_numbers:
             raise TooLarge
         if array.dtype.kind == "O" and all(isinstance(v, numbers.Number) for v in array.flat):
@@ -87,4 +98,11 @@ def _numeric(value: object, max_numbers: int) -> NDArray[Any] | None:
         return None
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
-    return array if array.dtype.kind in "fiub" and array.ndim <= 8 else None
+    return array if array.dtype.kind in "fiub" and array.ndim <= MAX_AXES else None
+
+
+def _with_plain_items(value: object) -> object:
+    """A history may mix plain numbers with arrays of one number."""
+    if not isinstance(value, list):
+        return value
+    return [v.item() if isinstance(v, np.ndarray) and v.size == 1 else v for v in value]

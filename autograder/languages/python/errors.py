@@ -1,43 +1,36 @@
 """From an exception to the kind of problem that it shows."""
 
+import difflib
 import re
 import sys
+import types
+from collections.abc import Collection
 
 from autograder.protocol.problems import ProblemKind
 
+# A kind, and the name that the problem is about.
+Kind = tuple[ProblemKind, str]
+
+# What a pandas table has, and an array lacks.
 TABLE_ATTRIBUTES = frozenset(
-    [
-        "iloc",
-        "loc",
-        "at",
-        "iat",
-        "values",
-        "columns",
-        "index",
-        "to_numpy",
-        "apply",
-        "iterrows",
-        "itertuples",
-        "drop",
-        "head",
-        "insert",
-        "describe",
-        "select_dtypes",
-        "sub",
-        "div",
-        "mul",
-        "pow",
-        "assign",
-    ]
+    {"iloc", "loc", "at", "iat", "values", "columns", "index", "to_numpy", "apply", "iterrows"}
+    | {"itertuples", "drop", "head", "describe", "select_dtypes", "assign", "insert", "to_frame"}
+    | {"sub", "div", "mul", "pow", "subtract", "divide", "multiply"}
 )
-REMOVED_METHODS = frozenset({"itemset", "ptp", "newbyteorder", "as_matrix", "ix", "iteritems"})
-OLD_NUMPY_WORDS = re.compile(
+REMOVED_METHODS = {
+    "numpy": {"itemset", "ptp", "newbyteorder", "tostring"},
+    "pandas": {"as_matrix", "ix", "iteritems", "append", "applymap", "get_values", "mad"},
+}
+LIKENESS_OF_A_TYPING_SLIP = 0.8
+# Older versions of NumPy took an array of one number as a number, and summed a generator.
+ONCE_ALLOWED = re.compile(
     r"only 0-dimensional arrays|an array element with a sequence\.?$|np.sum\(generator"
 )
+UNKNOWN_KEYWORD = re.compile(r"(?:[\w.]*?(\w+)\(\) )?got an unexpected keyword")
 
 
-def kind_of(error: BaseException, *, in_library: bool) -> tuple[ProblemKind, str]:
-    """The kind of an error, and the name that it is about."""
+def kind_of(error: BaseException, text: str, own_names: Collection[str]) -> Kind:
+    """`text` is the error's message, and `own_names` are the functions that the student wrote."""
     match error:
         case SyntaxError():
             return "syntax", ""
@@ -45,37 +38,53 @@ def kind_of(error: BaseException, *, in_library: bool) -> tuple[ProblemKind, str
             return "not_implemented", ""
         case NameError(name=str(name)):
             return "undefined_name", name
-        case ModuleNotFoundError(name=str(name)):
-            return _about_module(name)
-        case ImportError(name=name):
-            return "library_version", (name or "").partition(".")[0]
-        case AttributeError():
-            return _about_attribute(error)
-        case KeyError():
+        case ImportError(name=str(module)):
+            return _about_import(error, module)
+        case AttributeError(name=str(name)):
+            return _about_attribute(error.obj, name, text)
+        case AttributeError() if "was removed" in text:
+            return "library_version", ""
+        case AttributeError() | ImportError() | KeyError() | FileNotFoundError():
             return "missing_member", ""
         case TypeError() | ValueError():
-            return _about_value(str(error), in_library)
+            return _about_a_call(text, own_names)
     return "raised", ""
 
 
-def _about_module(name: str) -> tuple[ProblemKind, str]:
-    library = name.partition(".")[0]
-    is_installed = library != name and library in sys.modules
-    return "library_version" if is_installed else "missing_library", library
+def _about_import(error: ImportError, module: str) -> Kind:
+    library = module.partition(".")[0]
+    if module.startswith("<"):
+        return "missing_member", ""
+    if isinstance(error, ModuleNotFoundError) and library not in sys.modules:
+        return "missing_library", library
+    return "library_version", library
 
 
-def _about_attribute(error: AttributeError) -> tuple[ProblemKind, str]:
-    owner = type(error.obj).__module__.partition(".")[0]
-    if "was removed" in str(error) or (error.name in REMOVED_METHODS and owner != "builtins"):
-        return "library_version", owner if owner != "builtins" else "numpy"
-    if owner == "numpy" and error.name in TABLE_ATTRIBUTES:
-        return "wants_table", error.name or ""
-    return "missing_member", error.name or ""
+def _about_attribute(owner: object, name: str, text: str) -> Kind:
+    if isinstance(owner, types.ModuleType):
+        library = owner.__name__.partition(".")[0]
+        if not library.startswith("<") and _may_have_had(owner, name, text):
+            return "library_version", library
+        return "missing_member", name
+    library = type(owner).__module__.partition(".")[0]
+    if name in REMOVED_METHODS.get(library, ()):
+        return "library_version", library
+    if library == "numpy" and name in TABLE_ATTRIBUTES:
+        return "wants_table", name
+    return "missing_member", name
 
 
-def _about_value(text: str, in_library: bool) -> tuple[ProblemKind, str]:
-    if OLD_NUMPY_WORDS.search(text):
+def _may_have_had(module: types.ModuleType, name: str, text: str) -> bool:
+    """False where the name is more likely the student's slip than another version's."""
+    if module.__name__ == "numpy":
+        # NumPy knows all the names that it has dropped, and says so.
+        return "removed" in text or "deprecated" in text
+    return not difflib.get_close_matches(name, list(vars(module)), 1, LIKENESS_OF_A_TYPING_SLIP)
+
+
+def _about_a_call(text: str, own_names: Collection[str]) -> Kind:
+    if ONCE_ALLOWED.search(text):
         return "old_library", "numpy"
-    if in_library and "got an unexpected keyword" in text:
+    if (call := UNKNOWN_KEYWORD.match(text)) and call[1] not in own_names:
         return "library_version", ""
     return "raised", ""

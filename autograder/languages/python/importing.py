@@ -1,104 +1,84 @@
 """One loading of a hand-in: its scripts, and how they import one another."""
 
-import ast
 import builtins
 import importlib.machinery
 import sys
-import traceback
 import types
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder.languages.python.errors import kind_of
-from autograder.languages.python.finding import ranked
+from autograder.languages.names import fold
+from autograder.languages.python import drawing, old_numpy
+from autograder.languages.python.codebase import Codebase
+from autograder.languages.python.finding import candidates
+from autograder.languages.python.forbidden import Watch
 from autograder.languages.python.loading import Script
-from autograder.languages.python.parsing import Program, Statement, fold
+from autograder.languages.python.parsing import Program, Statement
 from autograder.languages.python.progress_bars import Silent
-from autograder.languages.stand_in import StandIn
-from autograder.protocol.messages import MAX_MESSAGE, Location, Problem, Setup, Source, sendable
+from autograder.languages.python.tracing import Tracer
+from autograder.protocol.messages import Setup, Source
+from autograder.protocol.problems import Problem
 
 # A hand-in's own file of one of these names never takes the library's place.
 LIBRARIES = {"numpy", "pandas", "matplotlib", "scipy", "sklearn", "math", "os", "sys", "time"}
 
 
 class Workspace:
-    def __init__(self, programs: list[Program], setup: Setup, folder: Path, scratch: Path) -> None:
-        self.programs, self.setup, self.folder, self.scratch = programs, setup, folder, scratch
-        self.stand_in = StandIn()
+    """`make_stand_in` gives what takes a helper's place, from the helper's folded name."""
+
+    def __init__(
+        self, code: Codebase, setup: Setup, tracer: Tracer, make_stand_in: Callable[[str], object]
+    ) -> None:
+        self.code, self.setup, self.tracer = code, setup, tracer
+        self.folder, self.scratch = Path(tracer.folder), Path(tracer.scratch)
+        self.watch = Watch(setup.forbid, (program.text for program in code.programs))
         self.scripts: dict[Program, Script] = {}
-        self.labels: dict[str, tuple[str, int | None]] = {}
         self.skipped: dict[Statement, Problem] = {}
+        self.global_values: dict[str, object] = {}
+        self._stand_ins = {name: make_stand_in(name) for name in setup.stand_ins}
 
     def script(self, program: Program) -> Script:
         if program not in self.scripts:
             self.scripts[program] = Script(program, self)
         return self.scripts[program]
 
-    def label(self, program: Program, cell: int | None) -> str:
-        """The file name to compile under, by which the student's frames are known later."""
-        label = f"<{program.source.file} {cell or ''}>"
-        self.labels[label] = program.source.file, cell
-        return label
+    def stand_in_for(self, name: str) -> object:
+        return self._stand_ins[fold(name)]
 
-    def locate(self, frames: Iterable[tuple[types.FrameType, int]]) -> list[Location]:
-        """Those of these frames that are in the student's own code."""
-        places = ((self.labels.get(frame.f_code.co_filename), line) for frame, line in frames)
-        return [Location(place[0], line or 0, place[1]) for place, line in places if place]
+    def is_stand_in(self, value: object) -> bool:
+        return any(value is each for each in self._stand_ins.values())
 
-    def busy_loop(self, frame: types.FrameType) -> Location | None:
-        """The outermost loop that the code is in, a `while` before a `for`, else its line."""
-        places = self.locate(traceback.walk_stack(frame))[::-1]
-        loops = [
-            (isinstance(node, ast.For), Location(at.file, node.lineno, at.cell))
-            for at in places[:20]
-            for program in self.scripts
-            for statement in program.statements
-            if (program.source.file, statement.cell) == (at.file, at.cell)
-            for node in ast.walk(statement.node)
-            if isinstance(node, ast.While | ast.For)
-            and node.lineno <= at.line <= (node.end_lineno or 0)
-        ]
-        return min(loops, key=lambda loop: loop[0])[1] if loops else next(reversed(places), None)
-
-    def problem(self, error: BaseException) -> Problem:
-        kind = next(c.__name__ for c in type(error).__mro__ if not c.__name__.startswith("_"))
-        try:
-            text = error.msg if isinstance(error, SyntaxError) else str(error)
-        except Exception:
-            text = ""
-        location = next(reversed(self.locate(traceback.walk_tb(error.__traceback__))), None)
-        if isinstance(error, SyntaxError) and (place := self.labels.get(error.filename or "")):
-            location = Location(place[0], error.lineno or 0, place[1])
-        words = sendable(f"{kind}: {text}" if text else kind, MAX_MESSAGE)
-        return Problem(words, location, *kind_of(error, in_library=True))
-
-    def skip(self, error: BaseException, program: Program, statement: Statement) -> None:
-        self.skipped.setdefault(statement, self.problem(error))
+    def set_globals(self, values: dict[str, object]) -> None:
+        """Bind these names in every script, and in any that is loaded later."""
+        self.global_values = values
+        for script in self.scripts:
+            self.scripts[script].names.update(values)
 
     def import_for(
         self,
         importer: Program,
         name: str,
-        global_names: Any = None,
-        local_names: Any = None,
+        /,
+        globals: Any = None,
+        locals: Any = None,
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
         """`__import__`, as the student's code sees it."""
-        if name.partition(".")[0] == "tqdm":
-            return Silent()
+        fromlist = fromlist or ()
         if not self._may_be_sibling(name, level):
-            return builtins.__import__(name, {}, {}, fromlist or (), 0)
+            return self._library(name, fromlist)
         script = self.sibling(importer, name, level)
         if fromlist and "*" not in fromlist:
             members = {member: self._member(importer, script, name, member) for member in fromlist}
             if all(value is not None for value in members.values()):
                 return types.SimpleNamespace(**members)
         if script is None:
-            return builtins.__import__(name, {}, {}, fromlist or (), 0)
+            return self._library(name, fromlist)
         if fromlist:
-            script.require({n for s in script.program.statements for n in s.usage.binds})
+            if "*" in fromlist:
+                script.require(script.program.index.binders)
             return script.module
         # `import a.b` binds `a`, and every package is one place to look for siblings.
         return self._package(importer) if "." in name else script.module
@@ -108,59 +88,74 @@ class Workspace:
         if not self._may_be_sibling(name, level):
             return None
         last = name.rpartition(".")[2]
-        matches = [
-            program
-            for program in self.programs
-            if program.stem == fold(last)
-            or (program.path.name == "__init__.py" and program.path.parent.name == last)
-        ]
+        matches = self.code.by_module.get(fold(last), [])
         if not matches and fold(last) in self.setup.stand_ins:
             matches = [Program(Source(f"{last}.py", []))]
+        if len(matches) < 2:
+            return self.script(matches[0]) if matches else None
 
-        def rank(program: Program) -> tuple[object, ...]:
+        def unlikeliness(program: Program) -> tuple[object, ...]:
             return (
                 program is importer,
-                not any(s.functions and not s.is_stub for s in program.statements),
-                not f"/{program.path}".endswith(f"/{name.replace('.', '/')}.py"),
-                program.path.parent != importer.path.parent,
+                _holds_only_stubs(program),
+                not f"/{program.file}".endswith(f"/{name.replace('.', '/')}.py") and "." in name,
+                _distance(program, importer),
+                program.path.stem != last,
                 program.source.notebook,
             )
 
-        return self.script(min(matches, key=rank)) if matches else None
+        return self.script(min(matches, key=unlikeliness))
+
+    def _library(self, name: str, fromlist: Sequence[str]) -> Any:
+        top = name.partition(".")[0]
+        if top == "tqdm":
+            return Silent()
+        if top in drawing.LIBRARIES and not self.setup.draws:
+            return drawing.blank_module(name if fromlist else top)
+        module = builtins.__import__(name, {}, {}, fromlist, 0)
+        old_numpy.restore_names(top)
+        return module
 
     def _may_be_sibling(self, name: str, level: int) -> bool:
         top = name.partition(".")[0]
         if level or top in LIBRARIES:
             return bool(level)
-        own = any(
-            program.path.stem == top or top in program.path.parts[:-1] for program in self.programs
-        )
-        return own or not (
-            top in sys.stdlib_module_names or importlib.machinery.PathFinder.find_spec(top)
-        )
+        if top in self.code.importable:
+            return True
+        is_known = top in sys.stdlib_module_names or top in drawing.LIBRARIES or top == "tqdm"
+        return not (is_known or importlib.machinery.PathFinder.find_spec(top))
 
     def _member(self, importer: Program, script: Script | None, module: str, name: str) -> object:
         """What `from module import name` gives. A filled-in definition beats a stub here too."""
         if script is not None:
-            binders = [s for s in script.program.statements if name in s.usage.binds]
+            binders = script.program.index.binders.get(name, [])
             untouched = binders and all(statement.is_stub for statement in binders)
             if not untouched and (value := getattr(script.module, name, None)) is not None:
                 return value
-        is_package = not module or any(
-            module.rpartition(".")[2] in program.path.parts[:-1] for program in self.programs
-        )
+        is_package = not module or module.rpartition(".")[2] in self.code.folders
         if is_package and (inner := self.sibling(importer, name, level=1)):
             return inner.module
         if fold(name) in self.setup.stand_ins:
-            return self.stand_in
-        for candidate in ranked(self.programs, (name,)):
-            program = next(p for p in self.programs if p.source.file == candidate.start.file)
-            if candidate.state == "written" and not candidate.indirect and program is not importer:
-                return getattr(self.script(program).module, candidate.name, None)
+            return self.stand_in_for(name)
+        if (elsewhere := self._defined_elsewhere(importer, name)) is not None:
+            return elsewhere
         return getattr(script.module, name, None) if script else None
 
+    def _defined_elsewhere(self, importer: Program, name: str) -> object:
+        """The nearest filled-in function of this name in another of the hand-in's files."""
+        written = [
+            (self.code.by_file[each.start.file], each.name)
+            for each in candidates(self.code, (name,))
+            if each.state == "written" and each.naming in ("documented", "file")
+            if not each.indirect and each.start.file != importer.file
+        ]
+        if not written:
+            return None
+        program, its_name = min(written, key=lambda each: _distance(each[0], importer))
+        return getattr(self.script(program).module, its_name, None)
+
     def _package(self, importer: Program) -> types.ModuleType:
-        package = types.ModuleType("package")
+        package = types.ModuleType("<package>")
 
         def attribute(name: str) -> types.ModuleType:
             script = self.sibling(importer, name, level=1)
@@ -170,6 +165,19 @@ class Workspace:
         return package
 
 
+def _holds_only_stubs(program: Program) -> bool:
+    definitions = [each for each in program.statements if each.usage.bodies]
+    is_blank = not program.statements or bool(definitions)
+    return is_blank and all(each.is_stub for each in definitions)
+
+
+def _distance(program: Program, importer: Program) -> tuple[int, int]:
+    """How many folders up from the importer, and then how many down, a file is."""
+    here, there = importer.path.parts[:-1], program.path.parts[:-1]
+    shared = max(count for count in range(len(here) + 1) if here[:count] == there[:count])
+    return len(here) - shared, len(there) - shared
+
+
 class SiblingFinder:
     """Lets `importlib.import_module` reach the siblings too."""
 
@@ -177,16 +185,21 @@ class SiblingFinder:
         self.workspace: Workspace | None = None
         self.imported: list[str] = []
 
-    def use(self, workspace: Workspace) -> None:
+    def use(self, workspace: Workspace | None) -> None:
         self.workspace = workspace
         while self.imported:
             sys.modules.pop(self.imported.pop(), None)
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
-        for program in self.workspace.programs if self.workspace else ():
-            if program.path.name == f"{name}.py":
-                return importlib.machinery.ModuleSpec(name, self, loader_state=program)  # type: ignore[arg-type]
-        return None
+        if self.workspace is None:
+            return None
+        code = self.workspace.code
+        named = [each for each in code.by_module.get(fold(name), ()) if each.path.stem == name]
+        if not named:
+            return None
+        graded = code.by_file[self.workspace.setup.candidate.start.file]
+        nearest = min(named, key=lambda program: _distance(program, graded))
+        return importlib.machinery.ModuleSpec(name, self, loader_state=nearest)  # type: ignore[arg-type]
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> types.ModuleType:
         assert self.workspace

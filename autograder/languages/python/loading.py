@@ -7,239 +7,280 @@ import builtins
 import contextlib
 import copy
 import functools
+import os
 import shutil
 import sys
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from autograder.languages.python import old_numpy
-from autograder.languages.python.parsing import Program, Statement, fold
-
-if TYPE_CHECKING:
-    from autograder.languages.python.importing import Workspace
+from autograder.languages.names import fold
+from autograder.languages.python import drawing, forbidden, old_numpy
+from autograder.languages.python.needs import Needs
+from autograder.languages.python.parsing import Program, Statement
+from autograder.languages.python.tracing import Tracer
+from autograder.protocol.messages import Setup
+from autograder.protocol.problems import Problem
 
 MAX_COPIED_BYTES = 2 << 20
-IMPORTS = (ast.Import, ast.ImportFrom)
+MAX_FILE_NAME = 200
+# Jupyter gives a notebook these with no import.
+JUPYTER_BUILTINS = {"display": lambda *values, **_: print(*values), "get_ipython": drawing.Blank}
 
-# Jupyter gives a notebook `display` with no import.
-EXTRA_BUILTINS = {"display": lambda *values, **_: print(*values), **old_numpy.HELPERS}
+
+class Surroundings(Protocol):
+    """What a script needs from the rest of its hand-in."""
+
+    setup: Setup
+    tracer: Tracer
+    watch: forbidden.Watch
+    # Where the hand-in's files are, and the working folder.
+    folder: Path
+    scratch: Path
+    # Why each statement that was needed could not run.
+    skipped: dict[Statement, Problem]
+    global_values: dict[str, object]
+
+    def stand_in_for(self, name: str) -> object: ...
+
+    def is_stand_in(self, value: object) -> bool: ...
+
+    def import_for(self, importer: Program, name: str, /, *arguments: Any) -> Any: ...
+
+    def sibling(self, importer: Program, name: str, level: int = 0) -> "Script | None": ...
 
 
 class Script:
     """A source as a module whose names come into being when they are asked for."""
 
-    def __init__(self, program: Program, workspace: "Workspace") -> None:
-        self.program, self.workspace = program, workspace
+    def __init__(self, program: Program, around: Surroundings) -> None:
+        self.program, self.around, self.needs = program, around, Needs(program)
         # dataclasses and pickle look a module up by its name, and this one can hide no library.
-        name = f"<{program.path.stem}>"
+        name = f"<{program.stem}>"
         self.module = sys.modules[name] = types.ModuleType(name)
         self.names = vars(self.module)
-        self.path = workspace.folder / program.path
-        importer = functools.partial(workspace.import_for, program)
+        self.path = os.path.join(around.folder, program.file)  # noqa: PTH118
         self.names.update(
-            __builtins__={**vars(builtins), "__import__": importer, **EXTRA_BUILTINS},
-            __file__=str(self.path),
+            around.global_values,
+            __builtins__={
+                **vars(builtins),
+                **JUPYTER_BUILTINS,
+                **old_numpy.HELPERS,
+                **around.watch.helpers,
+                "__import__": functools.partial(around.import_for, program),
+            },
+            __file__=self.path,
             __getattr__=self.attribute,
         )
-        self.sought: set[str] = set()
+        self.sought = set(around.setup.globals)
         self.done: set[Statement] = set()
-        self.answer: tuple[str, Statement] | None = None
+        # Whether `Setup.as_defined` makes any difference to what has been asked for.
+        self.redefined_later = False
 
     def function(self, name: str, index: int) -> object:
         """What `name` is bound to, when its definition at `index` is the one that counts."""
         statement = self.program.statements[index]
         bound = statement.node.name if isinstance(statement.node, ast.ClassDef) else name
-        self.answer = bound, statement
+        self.needs.answers[bound] = statement
+        if bound in self.sought and len(self.program.index.binders[bound]) > 1:
+            # Another answer needed it first, and may have got a namesake.
+            self.sought.remove(bound)
+            self.done.discard(statement)
         self.require([bound])
         found = self.names.get(bound)
-        if isinstance(statement.node, ast.ClassDef) and isinstance(found, type):
-            found = self._method(found, name)
-        if callable(function := found) and (order := self.workspace.setup.order):
-            return lambda *arguments: function(*(arguments[place] for place in order))
-        return found
+        return self._method(found, name) if bound != name and isinstance(found, type) else found
+
+    def attribute(self, name: str) -> Any:
+        if not name.startswith("__"):
+            self.require([name])
+        if name not in self.names:
+            message = f"module {self.program.path.stem!r} has no attribute {name!r}"
+            raise AttributeError(message, name=name)
+        return self.names[name]
+
+    def require(self, names: Iterable[str]) -> None:
+        """Give these names their values, as far as the file does."""
+        wanted = set(names) - self.sought
+        if not wanted:
+            return
+        if self.around.setup.whole_file:
+            wanted |= {name for each in self.program.statements for name in each.usage.reads}
+        chosen, sought = self._choose(wanted - self.sought)
+        stars = self.program.index.binders.get("*", [])
+        if self.around.setup.whole_file:
+            chosen.update(s for s in self.program.statements if not self.needs.is_passed_over(s))
+        for statement in sorted(chosen.union(stars), key=lambda each: each.index):
+            if isinstance(statement.node, ast.ImportFrom) and "*" in statement.usage.binds:
+                self._import_star(statement, statement.node, sought)
+            elif statement not in self.done:
+                self._run(statement)
+
+    def variables(self) -> set[str]:
+        """The data that its loaded functions read from outside themselves."""
+        read = {name for each in self.done if each.usage.bodies for name in each.usage.reads}
+        return {
+            name
+            for name in self.needs.variables(read)
+            if not callable(value := self.names.get(name))
+            and not isinstance(value, types.ModuleType)
+        }
+
+    def _choose(self, wanted: set[str]) -> tuple[set[Statement], set[str]]:
+        """The statements that these names need, and all the names that they reach."""
+        chosen: set[Statement] = set()
+        sought = set(wanted)
+        self.sought |= wanted
+        while wanted:
+            name = wanted.pop()
+            if self._stands_in(name):
+                self.names[name] = self.around.stand_in_for(name)
+                continue
+            for statement in self._providers(name):
+                if statement not in chosen:
+                    chosen.add(statement)
+                    new = statement.usage.reads - self.sought
+                    for names in (wanted, sought, self.sought):
+                        names |= new
+        return chosen, sought
+
+    def _providers(self, name: str) -> list[Statement]:
+        providers = self.needs.providers(name)
+        earlier = self.needs.as_defined(name, providers)
+        self.redefined_later |= len(earlier) < len(providers)
+        return earlier if self.around.setup.as_defined else providers
+
+    def _stands_in(self, name: str) -> bool:
+        if fold(name) not in self.around.setup.stand_ins or name in self.needs.answers:
+            return False
+        # `from f import f` gets the stand-in from the sibling, and `import f` is a module.
+        binders = self.program.index.binders.get(name, [])
+        return not binders or any(
+            each.defines(name) or isinstance(each.node, ast.ClassDef) for each in binders
+        )
 
     def _method(self, owner: type[Any], name: str) -> object:
         for other in list(vars(owner)):
-            if other != name and fold(other) in self.workspace.setup.stand_ins:
-                setattr(owner, other, self.workspace.stand_in)
+            if other != name and fold(other) in self.around.setup.stand_ins:
+                setattr(owner, other, staticmethod(self.around.stand_in_for(other)))  # type: ignore[arg-type]
         # A constructor that wants data is passed by: the method is given its own.
         for build in (owner, lambda: object.__new__(owner)):
             with contextlib.suppress(BaseException):
                 return getattr(build(), name)
         return None
 
-    def attribute(self, name: str) -> Any:
-        if not name.startswith("__"):
-            self.require([name])
-        if name not in self.names:
-            raise AttributeError(f"{self.program.source.file} defines no {name}")
-        return self.names[name]
-
-    def require(self, names: Iterable[str]) -> None:
-        wanted = set(names) - self.sought
-        statements = self.program.statements
-        chosen: set[Statement] = set()
-        sought: set[str] = set()
-        while wanted:
-            name = wanted.pop()
-            sought.add(name)
-            self.sought.add(name)
-            if self._stands_in(name):
-                self.names[name] = self.workspace.stand_in
-                continue
-            for statement in self._providers(name):
-                chosen.add(statement)
-                wanted |= statement.usage.reads - self.sought
-        if sought and self.workspace.setup.whole_file:
-            chosen |= {s for s in statements if not self._is_passed_over(s)}
-        for statement in statements if sought else ():
-            if "*" in statement.usage.binds:
-                self._import_star(statement, sought)
-            elif statement in chosen and statement not in self.done:
-                self._run(statement)
-
-    def variables(self) -> list[str]:
-        """The data that the answer reads from outside itself."""
-        assert self.answer
-        bound = {
-            name
-            for statement in self.program.statements
-            if not isinstance(statement.node, (*IMPORTS, ast.FunctionDef, ast.ClassDef))
-            for name in statement.usage.binds
-        }
-        return sorted(
-            name[:100]
-            for name in bound & self.answer[1].usage.reads
-            if not callable(value := self.names.get(name))
-            and not isinstance(value, types.ModuleType)
-        )[:100]
-
-    def _providers(self, name: str) -> list[Statement]:
-        statements = self.program.statements
-        binders = [s for s in statements if name in s.usage.binds]
-        if any(s.defines(name) for s in binders):
-            # A driver's `f = f(data)` would replace the function with its result.
-            providers = [s for s in binders if name not in s.usage.calls]
-        elif all(isinstance(s.node, IMPORTS) for s in binders) and binders:
-            providers = binders
-        else:
-            setters = {n for s in statements if name in s.usage.sets_later for n in s.usage.binds}
-            # A driver that calls the answer itself prepares nothing for it.
-            setters -= {self.answer[0]} if self.answer else set()
-            providers = [
-                s
-                for s in statements
-                if name in s.usage.binds or name in s.usage.changes or s.usage.calls & setters
-            ]
-        return [s for s in providers if not self._is_passed_over(s)]
-
-    def _is_passed_over(self, statement: Statement) -> bool:
-        """True of a definition that must not replace the answer or a filled-in namesake."""
-        binds = statement.usage.binds
-        if self.answer and self.answer[0] in binds:
-            is_definition = isinstance(statement.node, (*IMPORTS, ast.ClassDef))
-            rivals = is_definition or statement.defines(self.answer[0])
-            return rivals and statement is not self.answer[1]
-        return statement.is_stub and any(
-            other.usage.binds & binds and not other.is_stub
-            for other in self.program.statements
-            if other.functions or isinstance(other.node, ast.ImportFrom)
-        )
-
-    def _stands_in(self, name: str) -> bool:
-        if fold(name) not in self.workspace.setup.stand_ins:
-            return False
-        if self.answer and name == self.answer[0]:
-            return False
-        binders = [s for s in self.program.statements if name in s.usage.binds]
-        if any(s.defines(name) for s in binders):
-            return True
-        # `from f import f` gets the stand-in from the sibling, and `import f` is a module.
-        return not binders
-
-    def _import_star(self, statement: Statement, names: set[str]) -> None:
-        node = statement.node
-        if isinstance(node, ast.ImportFrom) and (
-            sibling := self.workspace.sibling(self.program, node.module or "", node.level)
-        ):
-            sibling.require(names)
-            self._keeping_functions(
-                lambda: self.names.update(
-                    {n: sibling.names[n] for n in names & sibling.names.keys()}
-                )
-            )
+    def _import_star(self, statement: Statement, node: ast.ImportFrom, names: set[str]) -> None:
+        """Only the names in use are fetched, which spares the many that NumPy loads on demand."""
+        source = node.module or ""
+        try:
+            if sibling := self.around.sibling(self.program, source, node.level):
+                sibling.require(names)
+                values = {name: sibling.names[name] for name in names & sibling.names.keys()}
+            else:
+                module = self.around.import_for(self.program, source, {}, {}, ("__doc__",), 0)
+                values = _exported(module, names)
+                for name in self._without_value(names - values.keys()):
+                    if old_numpy.once_had(source, name):
+                        values[name] = old_numpy.restored(source, name)
+        except BaseException as error:
+            self._skip(statement, error)
             return
-        if statement not in self.done:
-            self._run(statement)
-        if isinstance(node, ast.ImportFrom) and node.module in ("numpy", "pylab"):
-            for name in names & old_numpy.REMOVED.keys() - vars(builtins).keys():
-                if name not in self.names:
-                    self.names[name] = old_numpy.restored(name)
+        with self._keeping_functions(values):
+            self.names.update(values)
+
+    def _without_value(self, names: set[str]) -> list[str]:
+        binders = self.program.index.binders
+        return [name for name in names if self._visible(name) is None and not binders.get(name)]
 
     def _run(self, statement: Statement) -> None:
         self.done.add(statement)
         self._fetch_files(statement.usage.strings)
-        node = statement.node
-        for attempt in (node, _bare(node)):
-            try:
-                if attempt:
-                    code = self._compile(attempt, statement.cell)
-                    self._keeping_functions(functools.partial(exec, code, self.names))
-                return
-            except BaseException as error:
-                self.workspace.skip(error, self.program, statement)
+        # A function that it calls may bind names too.
+        at_risk = statement.usage.binds
+        if statement.usage.calls:
+            at_risk = at_risk | self.program.index.functions_set_later
+        with self._keeping_functions(at_risk):
+            if not self._execute(statement, bare=False) and _has_trimmings(statement.node):
+                self._execute(statement, bare=True)
 
-    def _keeping_functions(self, action: Callable[[], object]) -> None:
-        """The last callable binding wins, and nothing replaces a stand-in."""
-        # A driver's `sum = 0` must not take the built-in from a function that calls it.
-        called = self.program.called_by_functions
-        visible = {name: vars(builtins).get(name) for name in called} | self.names
-        before = {name: value for name, value in visible.items() if callable(value)}
+    def _execute(self, statement: Statement, *, bare: bool) -> bool:
         try:
-            action()
-        finally:
-            for name, value in before.items():
-                needed = name in called or isinstance(value, types.FunctionType)
-                now = self.names.get(name, vars(builtins).get(name))
-                if value is self.workspace.stand_in or (needed and not callable(now)):
-                    self.names[name] = value
+            exec(self._compiled(statement, bare), self.names)
+        except BaseException as error:
+            self._skip(statement, error)
+            return False
+        return True
 
-    def _compile(self, node: ast.stmt, cell: int | None) -> types.CodeType:
-        label = self.workspace.label(self.program, cell)
-        return _compiled(
-            node, label, self.workspace.setup.old_numpy or self.workspace.setup.old_library
-        )
+    def _skip(self, statement: Statement, error: BaseException) -> None:
+        if statement not in self.around.skipped:
+            top = self.around.tracer.place_of(self.program, statement)
+            self.around.skipped[statement] = self.around.tracer.problem(error, top)
+
+    @contextlib.contextmanager
+    def _keeping_functions(self, names: Iterable[str]) -> Iterator[None]:
+        """The last callable binding of each name wins, and nothing replaces a stand-in."""
+        # A driver's `sum = 0` must not take the built-in from a function that calls it.
+        called = self.program.index.called_by_functions
+        before = {name: self._visible(name) for name in names}
+        yield
+        for name, value in before.items():
+            needed = callable(value) and (name in called or isinstance(value, types.FunctionType))
+            if self.around.is_stand_in(value) or (needed and not callable(self._visible(name))):
+                self.names[name] = value
+
+    def _visible(self, name: str) -> object:
+        return self.names.get(name, vars(builtins).get(name))
+
+    def _compiled(self, statement: Statement, bare: bool) -> types.CodeType:
+        setup = self.around.setup
+        rewritings: list[Callable[[ast.stmt], ast.stmt]] = [_bare] if bare else []
+        if setup.old_numpy or setup.old_library:
+            rewritings.append(old_numpy.as_before)
+        if self.around.watch.is_needed:
+            rewritings.append(forbidden.with_calls_noted)
+        label = self.around.tracer.label(self.program, statement.cell)
+        if (code := statement.compiled.get(key := tuple(rewritings))) is None:
+            node = copy.deepcopy(statement.node) if rewritings else statement.node
+            for rewrite in rewritings:
+                node = ast.fix_missing_locations(rewrite(node))
+            flags = __future__.annotations.compiler_flag
+            code = compile(ast.Module([node], []), label, "exec", flags, dont_inherit=True)
+            statement.compiled[key] = code
+        return code
 
     def _fetch_files(self, strings: set[str]) -> None:
-        """Copy the hand-in's files that the code names into scratch, its working folder."""
+        """Give the working folder the hand-in's files and folders that the code names."""
         for text in strings:
-            if len(text) < 200 and "." in text and ".." not in text and "\n" not in text:
+            if len(text) < MAX_FILE_NAME and "." in text and ".." not in text and "\n" not in text:
                 with contextlib.suppress(OSError, ValueError):
-                    original, duplicate = self.path.parent / text, self.workspace.scratch / text
-                    if original.stat().st_size < MAX_COPIED_BYTES and not duplicate.exists():
-                        duplicate.parent.mkdir(parents=True, exist_ok=True)
-                        shutil.copyfile(original, Path(duplicate))
+                    _fetch(Path(self.path).parent / text, self.around.scratch / text)
 
 
-@functools.cache
-def _compiled(node: ast.stmt, label: str, for_old_numpy: bool) -> types.CodeType:
-    """Kept, since a function is loaded afresh for each convention and for the hidden calls."""
-    module = ast.Module([old_numpy.as_before(node) if for_old_numpy else node], [])
-    flags = __future__.annotations.compiler_flag
-    code: types.CodeType = compile(module, label, "exec", flags, True)
-    return code
+def _fetch(original: Path, duplicate: Path) -> None:
+    if original.parent.is_dir() and not duplicate.exists():
+        duplicate.parent.mkdir(parents=True, exist_ok=True)
+        if original.stat().st_size < MAX_COPIED_BYTES:
+            shutil.copyfile(original, duplicate)
 
 
-def _bare(node: ast.stmt) -> ast.stmt | None:
+def _exported(module: Any, names: set[str]) -> dict[str, object]:
+    """Those of `names` that `from module import *` gives."""
+    if isinstance(module, drawing.Blank):
+        return dict.fromkeys(names & drawing.FUNCTIONS, module)
+    public = getattr(module, "__all__", None) or [n for n in vars(module) if n[0] != "_"]
+    return {name: getattr(module, name) for name in names.intersection(public)}
+
+
+def _has_trimmings(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef) and bool(node.decorator_list or node.args.defaults)
+
+
+def _bare(node: ast.stmt) -> ast.stmt:
     """A definition without its decorators and defaults, which may need what is absent here."""
-    if not isinstance(node, ast.FunctionDef) or not (node.decorator_list or node.args.defaults):
-        return None
-    bare = copy.deepcopy(node)
-    bare.decorator_list = []
-    bare.args.defaults = [
+    assert isinstance(node, ast.FunctionDef)
+    node.decorator_list = []
+    node.args.defaults = [
         default if isinstance(default, ast.Constant) else ast.Constant(None)
-        for default in bare.args.defaults
+        for default in node.args.defaults
     ]
-    return ast.fix_missing_locations(bare)
+    return node

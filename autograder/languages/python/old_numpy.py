@@ -1,7 +1,6 @@
 """Code that was right on an older NumPy is not wrong mathematics, so it still runs here."""
 
 import ast
-import copy
 import math
 import sys
 import types
@@ -27,28 +26,45 @@ REMOVED: dict[str, Any] = {
     "asfarray": lambda array, dtype=float: np.asarray(array, dtype=float),
 }
 TAKE_ONE_NUMBER = {"float", "int", "round", *dir(math)}
-ARRAY_AS_NUMBER = "an array of one number used as a number (write .item())"
-SUM_OF_GENERATOR = "np.sum of a generator (give it a list)"
+ARRAY_AS_NUMBER = "float(array)"
+SUM_OF_GENERATOR = "np.sum(generator)"
 
-# What the student's code has relied on, in words for a note.
+# What the student's code has relied on, as code.
 used: set[str] = set()
+_restored_libraries: set[str] = set()
 
 
-def restored(name: str) -> Any:
-    used.add(f"np.{name}")
-    return REMOVED[name]
+def once_had(library: str, name: str) -> bool:
+    """SciPy and pylab used to offer all of NumPy's names."""
+    if library == "scipy":
+        return name in REMOVED or name in np.__all__
+    return library in ("numpy", "pylab") and name in REMOVED
 
 
-def restore_names() -> None:
-    current = vars(np)["__getattr__"]
+def restored(library: str, name: str) -> Any:
+    used.add(f"scipy.{name}" if library == "scipy" else f"np.{name}")
+    return REMOVED[name] if name in REMOVED else getattr(np, name)
+
+
+def restore_names(library: str) -> None:
+    """Give an imported library back the names that it has dropped, for students' code alone."""
+    if library not in ("numpy", "scipy") or library in _restored_libraries:
+        return
+    _restored_libraries.add(library)
+    names = vars(sys.modules[library])
+    current = names["__getattr__"]
 
     def attribute(name: str) -> Any:
-        # Libraries probe for these names to learn NumPy's version.
-        if name in REMOVED and sys._getframe(1).f_code.co_filename.startswith("<"):
-            return restored(name)
-        return current(name)
+        try:
+            return current(name)
+        except AttributeError:
+            # Libraries probe for these names to learn a version, and must get the truth.
+            is_student = sys._getframe(1).f_globals.get("__name__", "").startswith("<")
+            if is_student and once_had(library, name):
+                return restored(library, name)
+            raise
 
-    vars(np)["__getattr__"] = attribute
+    names["__getattr__"] = attribute
 
 
 def _single(value: Any) -> Any:
@@ -98,5 +114,5 @@ def _wrapped(value: ast.expr) -> ast.expr:
 
 def as_before(node: ast.stmt) -> ast.stmt:
     """The statement with an array of one number taken as a number, and np.sum of a generator."""
-    changed: ast.stmt = _Unwrap().visit(copy.deepcopy(node))
-    return ast.fix_missing_locations(changed)
+    changed: ast.stmt = _Unwrap().visit(node)
+    return changed

@@ -1,96 +1,153 @@
 """Which of a module's names a top-level statement reads, binds and changes."""
 
 import ast
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from typing import Any
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+# Annotations are never evaluated, so a type alone does not load its library.
+SKIPPED_FIELDS = frozenset({"annotation", "returns", "type_params", "ctx", "op", "ops"})
 
 
-@dataclass
 class Usage:
-    reads: set[str] = field(default_factory=set)
-    binds: set[str] = field(default_factory=set)
-    # As in `table[key] = value` and `items.append(value)`.
-    changes: set[str] = field(default_factory=set)
-    calls: set[str] = field(default_factory=set)
-    # What the functions that it defines bind or change once they are called.
-    sets_later: set[str] = field(default_factory=set)
-    calls_later: set[str] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
+    """What some code does with the names of the scope that it stands in."""
+
+    def __init__(self, nodes: list[Any]) -> None:
+        self.reads: set[str] = set()
+        self.binds: set[str] = set()
+        # As in `table[key] = value` and `items.append(value)`.
+        self.changes: set[str] = set()
+        self.calls: set[str] = set()
+        self.declared_global: set[str] = set()
+        # What the functions that it defines bind or change, and call, once they are called.
+        self.sets_later: set[str] = set()
+        self.calls_later: set[str] = set()
+        # These two include what stands inside those functions.
+        self.strings: set[str] = set()
+        self.attributes: set[str] = set()
+        # The same record for the inside of each of those functions.
+        self.bodies: dict[Function, Usage] = {}
+        self._pending = nodes
+        while nodes:
+            node = nodes.pop()
+            _VISITS.get(type(node), Usage._children)(self, node)
+
+    def _children(self, node: Any) -> None:
+        for field in getattr(node, "_fields", ()):
+            if field not in SKIPPED_FIELDS:
+                child = getattr(node, field, None)
+                if type(child) is list:
+                    self._pending += child
+                elif child is not None:
+                    self._pending.append(child)
+
+    def _name(self, node: ast.Name) -> None:
+        (self.reads if type(node.ctx) is ast.Load else self.binds).add(node.id)
+
+    def _constant(self, node: ast.Constant) -> None:
+        if isinstance(node.value, str):
+            self.strings.add(node.value)
+
+    def _operation(self, node: ast.BinOp) -> None:
+        self._pending += (node.left, node.right)
+
+    def _attribute(self, node: ast.Attribute) -> None:
+        self.attributes.add(node.attr)
+        if type(node.ctx) is ast.Store:
+            self.changes.add(root_of(node))
+        self._pending.append(node.value)
+
+    def _subscript(self, node: ast.Subscript) -> None:
+        if type(node.ctx) is ast.Store:
+            self.changes.add(root_of(node))
+        self._pending += (node.value, node.slice)
+
+    def _call(self, node: ast.Call) -> None:
+        if isinstance(node.func, ast.Name):
+            self.calls.add(node.func.id)
+        self._pending += (node.func, *node.args, *node.keywords)
+
+    def _expression(self, node: ast.Expr) -> None:
+        if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
+            self.changes.add(root_of(node.value.func))
+        self._pending.append(node.value)
+
+    def _update(self, node: ast.AugAssign) -> None:
+        if isinstance(node.target, ast.Name):
+            self.reads.add(node.target.id)
+        self._pending += (node.target, node.value)
+
+    def _import(self, node: ast.alias) -> None:
+        self.binds.add(node.asname or node.name.partition(".")[0])
+
+    def _global(self, node: ast.Global) -> None:
+        self.declared_global.update(node.names)
+
+    def _function(self, node: Function) -> None:
+        inner = Usage([*node.body] if isinstance(node.body, list) else [node.body])
+        signature = node.args
+        every = (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)
+        parameters = {each.arg for each in (*every, signature.vararg, signature.kwarg) if each}
+        local = (inner.binds | parameters) - inner.declared_global
+        self.reads |= (inner.reads | inner.declared_global) - local
+        self.sets_later |= (inner.changes | inner.sets_later | inner.declared_global) - local
+        self.calls_later |= (inner.calls | inner.calls_later) - local
+        self._include(inner)
+        self.bodies[node] = inner
+        self._pending += (*signature.defaults, *signature.kw_defaults)
+        if not isinstance(node, ast.Lambda):
+            self.binds.add(node.name)
+            self.calls.update(map(root_of, node.decorator_list))
+            self._pending += node.decorator_list
+
+    def _class(self, node: ast.ClassDef) -> None:
+        inner = Usage([*node.bases, *node.keywords, *node.decorator_list, *node.body])
+        self.binds.add(node.name)
+        self.reads |= inner.reads
+        self.calls |= inner.calls
+        self.calls_later |= inner.calls_later
+        self.bodies |= inner.bodies
+        self._include(inner)
+
+    def _comprehension(self, node: ast.ListComp) -> None:
+        inner = Usage(list(ast.iter_child_nodes(node)))
+        self.reads |= inner.reads - inner.binds
+        self.calls |= inner.calls
+        self.calls_later |= inner.calls_later
+        self._include(inner)
+        # The first iterable is evaluated outside, as in `[x * x for x in x]`.
+        if isinstance(outermost := node.generators[0].iter, ast.Name):
+            self.reads.add(outermost.id)
+
+    def _include(self, inner: "Usage") -> None:
+        self.strings |= inner.strings
+        self.attributes |= inner.attributes
 
 
-def usage_of(statement: ast.stmt) -> Usage:
-    usage = Usage()
-    _scan([statement], usage, set())
-    return usage
+_VISITS: dict[type, Callable[[Usage, Any], None]] = {
+    ast.Name: Usage._name,
+    ast.Constant: Usage._constant,
+    ast.BinOp: Usage._operation,
+    ast.Attribute: Usage._attribute,
+    ast.Subscript: Usage._subscript,
+    ast.Call: Usage._call,
+    ast.Expr: Usage._expression,
+    ast.AugAssign: Usage._update,
+    ast.alias: Usage._import,
+    ast.Global: Usage._global,
+    ast.FunctionDef: Usage._function,
+    ast.AsyncFunctionDef: Usage._function,
+    ast.Lambda: Usage._function,
+    ast.ClassDef: Usage._class,
+    ast.ListComp: Usage._comprehension,
+    ast.SetComp: Usage._comprehension,
+    ast.DictComp: Usage._comprehension,
+    ast.GeneratorExp: Usage._comprehension,
+}
 
 
-def _scan(nodes: list[ast.AST], usage: Usage, declared_global: set[str]) -> None:
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, ast.Name):
-            (usage.reads if isinstance(node.ctx, ast.Load) else usage.binds).add(node.id)
-        elif isinstance(node, ast.Constant):
-            if isinstance(node.value, str):
-                usage.strings.add(node.value)
-        elif isinstance(node, Function):
-            nodes += _scan_function(node, usage)
-        elif isinstance(node, Comprehension | ast.ClassDef):
-            inner = Usage()
-            _scan(list(ast.iter_child_nodes(node)), inner, declared_global)
-            is_class = isinstance(node, ast.ClassDef)
-            usage.reads |= inner.reads if is_class else inner.reads - inner.binds
-            usage.binds |= {node.name} if isinstance(node, ast.ClassDef) else set()
-            usage.calls |= inner.calls
-            usage.calls_later |= inner.calls_later
-        else:
-            _note(node, usage, declared_global)
-            nodes += _children(node)
-
-
-def _scan_function(node: Function, usage: Usage) -> list[ast.AST]:
-    """Note what the body needs, and return what runs when the function is defined."""
-    inner, declared_global, signature = Usage(), set[str](), node.args
-    _scan([*node.body] if isinstance(node.body, list) else [node.body], inner, declared_global)
-    parameters = {arg.arg for arg in ast.iter_child_nodes(signature) if isinstance(arg, ast.arg)}
-    local = (inner.binds | parameters) - declared_global
-    usage.reads |= (inner.reads | declared_global) - local
-    usage.sets_later |= (inner.changes | inner.sets_later | declared_global) - local
-    usage.calls_later |= (inner.calls | inner.calls_later) - local
-    usage.strings |= inner.strings
-    now: list[ast.AST] = [*signature.defaults, *filter(None, signature.kw_defaults)]
-    if not isinstance(node, ast.Lambda):
-        usage.binds.add(node.name)
-        usage.calls |= {_root(decorator) for decorator in node.decorator_list}
-        now += node.decorator_list
-    return now
-
-
-def _note(node: ast.AST, usage: Usage, declared_global: set[str]) -> None:
-    match node:
-        case ast.alias(name, asname):
-            usage.binds.add(asname or name.partition(".")[0])
-        case ast.Global(names):
-            declared_global.update(names)
-        case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-            usage.changes.add(_root(node))
-        case ast.Expr(ast.Call(ast.Attribute() as method)):
-            usage.changes.add(_root(method))
-        case ast.Call(ast.Name(name)):
-            usage.calls.add(name)
-        case ast.AugAssign(ast.Name(name)):
-            usage.reads.add(name)
-
-
-def _children(node: ast.AST) -> Iterator[ast.AST]:
-    # Annotations are never evaluated, so a type alone does not load its library.
-    annotation = getattr(node, "annotation", None)
-    return (child for child in ast.iter_child_nodes(node) if child is not annotation)
-
-
-def _root(node: ast.AST) -> str:
+def root_of(node: ast.AST) -> str:
+    """The `a` of `a.b[0].c`, or nothing if the chain does not start at a name."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""

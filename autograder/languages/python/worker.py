@@ -1,28 +1,47 @@
 """What a child does for a hand-in in Python: find, load and call its functions."""
 
+import ast
 import contextlib
+import functools
 import io
+import os
 import site
 import sys
 import warnings
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-import numpy as np
-from msgspec import structs
-
-from autograder.languages.python import old_numpy
+from autograder.languages.python import old_numpy, seeding
+from autograder.languages.python.codebase import Codebase
 from autograder.languages.python.finding import find
 from autograder.languages.python.importing import SiblingFinder, Workspace
+from autograder.languages.python.live_calls import LiveCalls
 from autograder.languages.python.parsing import Program
-from autograder.protocol import messages
-from autograder.protocol.messages import Loaded, Location, Numbers, Problem, Returned, Setup, Start
-from autograder.protocol.values import TooLarge, pack_result, unpack_argument
+from autograder.languages.python.tracing import LONGEST_PATH, Tracer
+from autograder.languages.stand_in import StandIn
+from autograder.protocol.live import Act, Begin
+from autograder.protocol.messages import (
+    Candidate,
+    Find,
+    Loaded,
+    Open,
+    Reply,
+    Request,
+    Returned,
+    Run,
+    Setup,
+    Source,
+)
+from autograder.protocol.problems import Location, Problem
+from autograder.protocol.value_types import Numbers
+from autograder.protocol.values import TooLarge, is_changed, pack_result, unpack_argument
+from autograder.runtimes.wire import Start, WorkerSpec
 
 # Slow to import, so the server loads one for all later children once students use it.
 HEAVY_LIBRARIES = ("pandas", "matplotlib.pyplot", "scipy.linalg", "scipy.stats", "sklearn.metrics")
+MAX_LISTED = 100
+NUMBERS_IN_A_MB = 2**17
 
 
 class Printed(io.TextIOBase):
@@ -46,99 +65,215 @@ class Printed(io.TextIOBase):
 
     def take(self) -> str:
         text, self.text = self.text, ""
-        return messages.sendable(text, self.limit) + ("\n[...]" if len(text) > self.limit else "")
+        return text
 
 
 class Worker:
-    def __init__(self, start: Start) -> None:
-        self.start, self.printed = start, Printed(start.output_characters)
-        self.programs: list[Program] = []
-        self.workspace: Workspace | None = None
-        self.finder = SiblingFinder()
-        warnings.simplefilter("ignore")
-        site.setquit()
-        old_numpy.restore_names()
-        sys.meta_path.append(self.finder)
+    # The runtime sets this once the worker is made.
+    ask: Callable[[Reply], Request]
 
-    def answer(self, request: messages.Request) -> Iterator[messages.Reply]:
+    def __init__(self, start: Start) -> None:
+        self.start, self.printed = start, Printed(start.output_characters + LONGEST_PATH)
+        root = start.root or start.scratch
+        folder = os.path.dirname(root) if os.path.isfile(root) else root  # noqa: PTH113, PTH120
+        self.tracer = Tracer(folder, start.scratch)
+        self.code = Codebase([])
+        self.may_be_random = False
+        self.finder, self.stand_in = SiblingFinder(), StandIn()
+        self.workspace: Workspace | None = None
+        self.loaded = Loaded()
+        self.function: Any = None
+
+    @functools.cached_property
+    def live(self) -> LiveCalls:
+        return LiveCalls(self, self.ask, self.start.scratch, self.start.returned_mb)
+
+    def answer(self, request: Request) -> Iterator[Reply]:
         match request:
-            case messages.Open(sources):
-                self.programs = [Program(each) for each in sources if each.language == "python"]
-                self.workspace = None
-            case messages.Find(names):
-                yield find(self.programs, names)
-            case messages.Run(setup, several_parts, calls):
-                sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.printed, self.printed
-                if self.workspace is None or self.workspace.setup != setup:
-                    self.loaded = self._load(setup)
-                libraries = tuple(name for name in HEAVY_LIBRARIES if name in sys.modules)
-                yield structs.replace(self.loaded, libraries=libraries)
-                if self.loaded.problem is None:
-                    for arguments in calls:
-                        yield self._call(arguments, setup.forms, several_parts)
+            case Open(sources):
+                self._open(sources)
+            case Find(names, marks):
+                yield find(self.code, names, marks)
+            case Run():
+                yield from self._run(request)
+            case Begin():
+                self.live.begin(request)
+            case Act():
+                yield self.live.act(request)
 
     def where(self, frame: FrameType) -> Location | None:
-        return self.workspace.busy_loop(frame) if self.workspace else None
+        return self.tracer.busy_loop(frame)
+
+    # Live checks use these five.
+
+    @property
+    def draws(self) -> bool:
+        return self.workspace is not None and self.workspace.setup.draws
+
+    def other_function(self, name: str, file: str, statement: int) -> object:
+        """Another definition, loaded beside the one that is being marked."""
+        assert self.workspace
+        return self.workspace.script(self.workspace.code.by_file[file]).function(name, statement)
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[set[str]]:
+        """Gives the set into which the forbidden entries go as they are called."""
+        assert self.workspace
+        watch = self.workspace.watch
+        outer, watch.called = watch.called, set()
+        if watch.is_needed:
+            watch.note(self.function)
+        try:
+            yield watch.called
+        finally:
+            watch.called = outer
+
+    def problem(self, error: BaseException) -> Problem:
+        return self.tracer.problem(error)
+
+    def take_printed(self) -> str:
+        text, limit = self.printed.take(), self.start.output_characters
+        return self.tracer.without_paths(text, limit) + ("\n[...]" if len(text) > limit else "")
+
+    def _open(self, sources: list[Source]) -> None:
+        """Turn to another hand-in. A file that the last one had too is not parsed again."""
+        _prepare_process()
+        known = self.code.by_file
+        self.code = Codebase(
+            [
+                known[each.file]
+                if each.file in known and known[each.file].source == each
+                else Program(each)
+                for each in sources
+                if each.language == "python"
+            ]
+        )
+        self.may_be_random = seeding.may_be_random(sources)
+        self.workspace = None
+
+    def _run(self, request: Run) -> Iterator[Reply]:
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.printed, self.printed
+        if self.finder not in sys.meta_path:
+            sys.meta_path.append(self.finder)
+        if self.workspace is None or self.workspace.setup != request.setup:
+            self.loaded = self._load(request.setup)
+        yield self.loaded
+        if self.loaded.problem is None:
+            for arguments in request.calls:
+                yield self._call(request.setup, arguments, request.several_parts)
 
     def _load(self, setup: Setup) -> Loaded:
-        candidate = setup.candidate
-        root = Path(self.start.root or self.start.scratch)
-        folder = root if root.is_dir() else root.parent
-        workspace = Workspace(self.programs, setup, folder, Path(self.start.scratch))
-        self.workspace = workspace
+        code, candidate = self.code.drawing if setup.draws else self.code, setup.candidate
+        make_stand_in = self.live.helper if setup.asks_for_helpers else lambda name: self.stand_in
+        self.workspace = workspace = Workspace(code, setup, self.tracer, make_stand_in)
         self.finder.use(workspace)
         old_numpy.used.clear()
-        program = next(p for p in self.programs if p.source.file == candidate.start.file)
-        script = workspace.script(program)
+        self._reseed(setup)
+        script = workspace.script(code.by_file[candidate.start.file])
         try:
-            self.function: Any = script.function(candidate.name, candidate.statement)
-        except RecursionError as error:
-            return Loaded(workspace.problem(error))
+            self.function = script.function(candidate.name, candidate.statement)
+        except RecursionError:
+            return Loaded(Problem(location=candidate.start, kind="too_complex"))
         self.printed.take()
+        self.stand_in.log.clear()
         if not callable(self.function):
-            statement = program.statements[candidate.statement]
-            problem = Problem(
-                f"{candidate.name} is not a function",
-                candidate.start,
-                "not_a_function",
-                candidate.name,
-            )
-            is_definition = type(statement.node).__name__ == "FunctionDef"
-            return Loaded(workspace.skipped.get(statement, problem), is_definition)
-        broken = [block.problem for each in workspace.scripts for block in each.broken]
-        return Loaded(
-            variables=tuple(script.variables()),
-            skipped=(*workspace.skipped.values(), *broken)[:100],
-        )
+            return _not_loaded(workspace, candidate)
+        return _loaded(workspace)
 
-    def _call(self, packed: list[Numbers], forms: tuple[str, ...], several_parts: bool) -> Returned:
+    def _call(self, setup: Setup, packed: list[Numbers], several_parts: bool) -> Returned:
         assert self.workspace
-        shaped = list(zip(packed, forms or [""] * len(packed), strict=True))
-        arguments = [unpack_argument(value, form) for value, form in shaped]
-        shapes = [np.shape(argument) for argument in arguments]
-        reply = Returned()
-        try:
-            result = self.function(*arguments)
-            reply.parts = pack_result(result, several_parts, int(self.start.returned_mb * 2**17))
-        except TooLarge:
-            reply.problem = Problem(
-                f"It returned more than {self.start.returned_mb:g} MB",
-                kind="returned_too_much",
-                limit=self.start.returned_mb,
-            )
-        except BaseException as error:
-            reply.problem = self.workspace.problem(error)
+        reply, arguments = Returned(), []
+        self._reseed(setup)
+        with self.watching() as forbidden:
+            try:
+                forms = (*setup.forms, *[""] * len(packed))
+                arguments = list(map(unpack_argument, packed, forms))
+                shapes = [getattr(each, "shape", ()) for each in arguments]
+                passed = arguments[: len(arguments) - len(setup.globals)]
+                self.workspace.set_globals(
+                    dict(zip(setup.globals, arguments[len(passed) :], strict=True))
+                )
+                if setup.order:
+                    passed = [passed[place] for place in setup.order]
+                limit = int(self.start.returned_mb * NUMBERS_IN_A_MB)
+                reply.parts = pack_result(self.function(*passed), several_parts, limit)
+            except TooLarge:
+                reply.problem = Problem(kind="returned_too_much", limit=self.start.returned_mb)
+            except BaseException as error:
+                reply.problem = self.problem(error)
         reply.changed = tuple(
-            position
-            for position, (value, argument) in enumerate(zip(packed, arguments, strict=True))
-            if not value.plain
-            and (
-                argument.shape != shapes[position] or argument.astype("<f8").tobytes() != value.data
-            )
+            place
+            for place, argument in enumerate(arguments)
+            if is_changed(argument, packed[place], shapes[place])
         )
-        reply.stood_in = self.workspace.stand_in.resolve(reply.parts)
-        reply.printed, reply.old_names = self.printed.take(), tuple(sorted(old_numpy.used))
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            with contextlib.suppress(Exception):
-                pyplot.close("all")
+        reply.stood_in = self.stand_in.resolve(reply.parts)
+        reply.printed = self.take_printed()
+        reply.old_names = tuple(sorted(old_numpy.used))[:MAX_LISTED]
+        reply.forbidden = tuple(sorted(forbidden))[:MAX_LISTED]
         return reply
+
+    def _reseed(self, setup: Setup) -> None:
+        if self.may_be_random or setup.draws:
+            seeding.reseed(0)
+
+
+def _loaded(workspace: Workspace) -> Loaded:
+    scripts = list(workspace.scripts.values())
+    broken = [block for script in scripts for block in script.program.broken]
+    lost = {name for statement in workspace.skipped for name in statement.usage.binds}
+    lost.update(name for block in broken for name in block.names)
+    return Loaded(
+        variables=_listed({name for script in scripts for name in script.variables()}),
+        skipped=(*workspace.skipped.values(), *(block.problem for block in broken))[:MAX_LISTED],
+        unbound=_listed(lost),
+        redefined_later=scripts[0].redefined_later,
+    )
+
+
+def _not_loaded(workspace: Workspace, candidate: Candidate) -> Loaded:
+    statement = workspace.code.by_file[candidate.start.file].statements[candidate.statement]
+    problem = Problem(location=candidate.start, kind="not_a_function", subject=candidate.name)
+    is_definition = isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+    return Loaded(workspace.skipped.get(statement, problem), is_definition)
+
+
+def _listed(names: set[str]) -> tuple[str, ...]:
+    return tuple(sorted(name[:MAX_LISTED] for name in names)[:MAX_LISTED])
+
+
+@functools.cache
+def _prepare_process() -> None:
+    """Make this interpreter as forgiving as the one that the student's code was written for."""
+    warnings.simplefilter("ignore")
+    site.setquit()
+    old_numpy.restore_names("numpy")
+
+
+WARM_UP_SCRIPT = '''
+import numpy as np
+
+def model_error(table, weights):
+    """A made-up function that uses the parts of NumPy that load or look up on first use."""
+    # One comment.
+    scaled = (table - np.mean(table, axis=0)) / np.std(table, axis=0)
+    errors = [np.sum((scaled @ weights) ** 2) for step in range(2)]
+    for step in range(2):
+        weights = weights - np.dot(np.linalg.pinv(table), np.linalg.inv(table) @ weights)
+    return np.sqrt(errors), weights.copy()
+
+print(model_error(np.ones((2, 2)), np.zeros(2)))
+'''
+
+
+def warm_up() -> None:
+    """Do once, in the process that children are copied from, what is slow only the first time."""
+    streams = sys.stdin, sys.stdout, sys.stderr
+    worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
+    worker._open([Source("work.py", [WARM_UP_SCRIPT])])
+    candidate = find(worker.code, ("modelError",), ("",)).candidates[0]
+    table = pack_result([[1.0, 2.0], [3.0, 5.0]], False, 4)[0]
+    weights = pack_result([1.0, 2.0], False, 4)[0]
+    assert isinstance(table, Numbers) and isinstance(weights, Numbers)
+    list(worker.answer(Run(Setup(candidate), True, [[table, weights]])))
+    sys.meta_path.remove(worker.finder)
+    sys.stdin, sys.stdout, sys.stderr = streams

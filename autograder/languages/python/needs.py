@@ -1,0 +1,87 @@
+"""Which of a file's top-level statements a name needs. Nothing here runs any of them."""
+
+import ast
+
+from autograder.languages.python.parsing import IMPORTS, Program, Statement
+
+
+class Needs:
+    def __init__(self, program: Program) -> None:
+        self.program, self.index = program, program.index
+        # The definition that counts for each name that is being graded.
+        self.answers: dict[str, Statement] = {}
+
+    def providers(self, name: str) -> list[Statement]:
+        """The statements that bind, fill or set a name, in the file's order."""
+        binders = self.index.binders.get(name, [])
+        if any(each.defines(name) for each in binders):
+            # A driver's `f = f(data)` would replace the function with its result.
+            providers = [each for each in binders if name not in each.usage.calls]
+        elif binders and all(isinstance(each.node, IMPORTS) for each in binders):
+            providers = binders
+        else:
+            providers = self._of_a_variable(name, binders)
+        return [each for each in providers if not self.is_passed_over(each)]
+
+    def as_defined(self, name: str, providers: list[Statement]) -> list[Statement]:
+        """Those providers that made the name what it was where the answer was defined.
+
+        A name that had no value yet keeps the first one that it is given.
+        """
+        if not self.answers or name in self.answers or len(providers) < 2:
+            return providers
+        place = next(iter(self.answers.values())).index
+        binders = [each for each in providers if name in each.usage.binds]
+        if binders and binders[0].index < place:
+            end = place
+        elif len(binders) > 1:
+            end = binders[1].index
+        else:
+            return providers
+        kept = [each for each in providers if each.index < end]
+        # Importing the same thing again changes nothing.
+        is_repeated = all(_same_import(each, kept[-1]) for each in providers[len(kept) :])
+        return providers if is_repeated else kept
+
+    def is_passed_over(self, statement: Statement) -> bool:
+        """True of a definition that must not replace an answer or a filled-in namesake."""
+        for name in statement.usage.binds:
+            if name in self.answers:
+                rivals = isinstance(statement.node, (*IMPORTS, ast.ClassDef))
+                return (rivals or statement.defines(name)) and statement is not self.answers[name]
+        if statement.in_text_cell:
+            return any(not each.in_text_cell for each in self._filled_in_namesakes(statement))
+        return statement.is_stub and bool(self._filled_in_namesakes(statement))
+
+    def variables(self, names: set[str]) -> set[str]:
+        """Those of `names` that the file binds otherwise than by an import or a definition."""
+        return {
+            name
+            for name in names
+            for each in self.index.binders.get(name, ())
+            if not isinstance(each.node, (*IMPORTS, ast.FunctionDef, ast.ClassDef))
+        }
+
+    def _of_a_variable(self, name: str, binders: list[Statement]) -> list[Statement]:
+        providers = {*binders, *self.index.changers.get(name, ())}
+        # A driver that calls the answer itself prepares nothing for it.
+        for setter in self.index.setters.get(name, set()) - self.answers.keys():
+            providers.update(self.index.callers.get(setter, ()))
+        return sorted(providers, key=lambda each: each.index)
+
+    def _filled_in_namesakes(self, statement: Statement) -> list[Statement]:
+        return [
+            other
+            for name in statement.usage.binds
+            for other in self.index.binders[name]
+            if not other.is_stub
+            and (
+                statement.in_text_cell
+                or other.functions
+                or isinstance(other.node, ast.ImportFrom | ast.ClassDef)
+            )
+        ]
+
+
+def _same_import(one: Statement, other: Statement) -> bool:
+    return isinstance(one.node, IMPORTS) and ast.dump(one.node) == ast.dump(other.node)
