@@ -1,18 +1,37 @@
 """One student's page: as they see it, and as their instructor does."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup, escape
+from msgspec import Struct
 
 from autograder.feedback.dispute import WordedDispute, worded_disputes, worded_entries
 from autograder.feedback.wording import failure_name, worded
 from autograder.gradebook.records import Gradebook, Row
-from autograder.gradebook.templating import render
+from autograder.gradebook.templating import call_macro, render
 from autograder.marking.scorecard import CheckResult, ExerciseResult, Failure, Scorecard
-from autograder.wording import _, ngettext
+from autograder.wording import _, language, ngettext
 
 MAX_LISTED_LINES = 300
 LINES_AFTER_THE_MARK = 20
+
+
+class PassedCheck(Struct, frozen=True):
+    name: str
+    sentence: str
+    hidden: bool
+    score: float
+    max_score: float
+    picture: bytes
+
+
+# Most of a page is lists of passed checks, and most of a class has the same few.
+@lru_cache(maxsize=64)
+def _passed_checks(
+    checks: tuple[PassedCheck, ...], out_of: int, private: bool, language: str
+) -> Markup:
+    return call_macro("checks.html", "passed_checks", checks, out_of, private)
 
 
 @dataclass(frozen=True)
@@ -26,17 +45,18 @@ class ExerciseView:
     def attempted(self) -> bool:
         return self.result.status not in ("not_started", "missing")
 
-    @property
-    def passed(self) -> list[CheckResult]:
-        return [check for check in self.result.checks if check.passed]
+    def passed_checks(self, private: bool) -> Markup:
+        checks = self.result.checks
+        passed = tuple(
+            PassedCheck(c.name, c.sentence, c.hidden, c.score, c.max_score, c.picture)
+            for c in checks
+            if c.passed
+        )
+        return _passed_checks(passed, len(checks), private, language()) if passed else Markup()
 
     @property
     def failed(self) -> list[CheckResult]:
         return [check for check in self.result.checks if not check.passed]
-
-    @property
-    def has_pictures(self) -> bool:
-        return any(check.picture for check in self.passed)
 
     @property
     def lead(self) -> str:

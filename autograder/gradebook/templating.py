@@ -35,6 +35,10 @@ def render(name: str, **values: object) -> bytes:
     return _environment().get_template(name).render(values).encode(errors="replace")
 
 
+def call_macro(template: str, macro: str, *arguments: object) -> Markup:
+    return Markup(getattr(_environment().get_template(template).module, macro)(*arguments))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(

@@ -66,8 +66,7 @@ class Workers:
         self._start()
 
     def _start(self) -> None:
-        forks = sys.platform == "linux" and threading.active_count() == 1
-        forks = forks and not os.environ.get("AUTOGRADER_SPAWN")
+        forks = _can_fork()
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         ours, theirs = context.Pipe()
         inherited = [self._our_end, ours, *self._workers] if forks else []
@@ -80,6 +79,10 @@ class Workers:
 
     def prepare(self, jobs: int, *, slow: bool) -> None:
         wanted = jobs if slow else math.ceil(jobs / STUDENTS_WORTH_A_WORKER)
+        if min(wanted, self._most) > 1 and _can_fork():
+            # This process needs most of these at the end, and forked workers get them for nothing.
+            import autograder.checking.functions
+            import autograder.gradebook.feedback_page  # noqa: F401
         while len(self._workers) < min(wanted, self._most):
             self._start()
         first = next(iter(self._workers.values()))
@@ -136,6 +139,12 @@ class Workers:
             worker.process.kill()
             worker.process.join()
         self._lifeline.close()
+
+
+def _can_fork() -> bool:
+    """A fork copies one thread only, and would inherit the locks that any other thread holds."""
+    allowed = sys.platform == "linux" and not os.environ.get("AUTOGRADER_SPAWN")
+    return allowed and threading.active_count() == 1
 
 
 def _give(worker: Worker, plan: "Plan | None", waiting: "deque[Job]") -> None:
