@@ -45,7 +45,6 @@ class Merger:
     policy: LatePolicy
     # Whether a hand-in's files are still in the results.
     is_kept: Callable[[KeptHandIn], bool]
-    has_roster: bool
 
     def merge(self, earlier: list[Row], intake: Intake, *, replace: bool) -> Merged:
         """The class after this download. `earlier` is left as it is."""
@@ -79,8 +78,9 @@ class Merger:
             students = intake.known.get(old.id) or [old.student]
             for student in students:
                 row = _renamed(old, student, in_group=len(students) > 1)
-                if self.has_roster:
-                    row.roster_holds = intake.known_holds.get(old.id, [])
+                # A roster shows such a doubt once, so it lasts until the hand-in is given again.
+                holds = (*old.roster_holds, *intake.known_holds.get(old.id, ()))
+                row.roster_holds = list(dict.fromkeys(holds))
                 if twin := rows.get(student.id):
                     row = self._united(twin, row)
                 if row is not twin:

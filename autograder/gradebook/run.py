@@ -56,7 +56,6 @@ class Run:
             download,
             request.assignment.settings.late,
             is_kept=lambda handin: store.handin_folder(handin) is not None,
-            has_roster=request.roster is not None,
         )
         self._merged = merger.merge(earlier, intake, replace=request.replace)
         heading = _new_book(request)

@@ -1,5 +1,6 @@
 """What the static pages share: their templates, and the filters that those use."""
 
+import html
 import re
 from base64 import b64encode
 from contextlib import suppress
@@ -82,12 +83,12 @@ def _differing(text: str, other: str) -> Markup:
     """`text`, with each number set off that is not the same in `other`."""
     # Splitting on a group puts the numbers at the odd places.
     parts, others = NUMBER.split(text), NUMBER.split(other)
-    if len(parts) != len(others):
-        return escape(text)
-    return Markup("").join(
-        Markup("<em>{}</em>").format(part) if index % 2 and part != theirs else part
-        for index, (part, theirs) in enumerate(zip(parts, others, strict=True))
-    )
+    shown = [html.escape(part) for part in parts]
+    if len(parts) == len(others):
+        for index in range(1, len(parts), 2):
+            if parts[index] != others[index]:
+                shown[index] = f"<em>{shown[index]}</em>"
+    return Markup("".join(shown))
 
 
 def _folder(student_id: str) -> str:
