@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape
 from support import EXERCISES, REFERENCE, ROOT
 
 from autograder.course.layout import Course
-from autograder.intake.download import take_in
+from autograder.intake.download import read_download
 from autograder.intake.roster import read_roster
 
 ASSIGNMENT = Course(ROOT).assignment("linear_regression")
@@ -141,16 +141,29 @@ def write(path, content):
     return path
 
 
-def take(tmp_path, content, name="handins", roster=None):
-    """Intake of a download: the submissions by id, and the strays' paths."""
+def intake(tmp_path, content, name="handins", roster=None, **options):
     listed = roster and read_roster(write(tmp_path / "roster.csv", roster))
-    found = take_in(
-        write(tmp_path / name, content), tmp_path / "scratch", ASSIGNMENT, roster=listed
-    )
-    return {s.id: s for s in found.submissions}, [stray.path for stray in found.strays]
+    handins = write(tmp_path / name, content)
+    return read_download(handins, tmp_path / "scratch", ASSIGNMENT, roster=listed, **options)
 
 
-def held(submission):
+def take(*arguments, **options):
+    """Intake of a download: the submissions by id, and the strays' paths."""
+    found = intake(*arguments, **options)
+    by_id = {submission.student.id: submission for submission in found.submissions}
+    assert len(by_id) == len(found.submissions)
+    return by_id, [stray.path for stray in found.strays]
+
+
+def why_held(submission):
+    return " ".join(map(str, submission.holds + submission.identity_holds))
+
+
+def notes_on(submission):
+    return " ".join(map(str, submission.notes))
+
+
+def files_of(submission):
     files = (path for path in submission.folder.rglob("*") if path.is_file())
     return {path.relative_to(submission.folder).as_posix(): path.read_bytes() for path in files}
 
@@ -187,6 +200,11 @@ LAYOUTS = {
         f"{name}_{40 + n}_assignsubmission_file_", files
     ),
     "blackboard": _blackboard,
+    "brightspace": lambda n, _, name, files: {
+        f"{80 + n}-305 - {name} - Jan 1, 2027 1130 PM/rms.py": "an earlier attempt",
+        **under(f"{80 + n}-305 - {name} - Jan 2, 2027 900 AM/", files),
+        "index.html": "",
+    },
     "chaoxing": lambda n, number, name, files: {
         f"{number}-{name}.zip": zipped({"实验三.zip": zipped(under("代码\\", files), "gbk")}, "gbk")
     },

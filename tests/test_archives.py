@@ -6,11 +6,24 @@ import random
 import struct
 import tarfile
 import zipfile
+from contextlib import closing
 
 import pytest
-from downloads import PACKERS, RIGHT, held, rarred, seven_zipped, take, tarred, zipped
+from downloads import (
+    PACKERS,
+    RIGHT,
+    files_of,
+    notes_on,
+    rarred,
+    seven_zipped,
+    take,
+    tarred,
+    why_held,
+    zipped,
+)
 
-from autograder.intake import archives, staging
+from autograder.intake import archives, helper, unpacking
+from autograder.intake.refusals import Refused
 
 ONE = {"rms.py": b"one"}
 
@@ -18,7 +31,7 @@ ONE = {"rms.py": b"one"}
 def beside_others(tmp_path, name, content, download="class"):
     students, _ = take(tmp_path, {name: content, "a/rms.py": "one", "z/rms.py": "one"}, download)
     for other in (students.pop("a"), students.pop("z")):
-        assert (other.problem, held(other)) == ("", ONE)
+        assert (why_held(other), files_of(other)) == ("", ONE)
     assert not [path for path in (tmp_path / "scratch").rglob("*") if path.is_symlink()]
     (student,) = students.values()
     return student
@@ -48,12 +61,12 @@ def zip_with_link(name, target):
 @pytest.mark.parametrize("pack", PACKERS.values())
 def test_the_content_decides_the_format(tmp_path, pack):
     files = {**RIGHT, "空/empty.txt": b""}
-    assert held(beside_others(tmp_path, "x.zip", pack(files))) == files
+    assert files_of(beside_others(tmp_path, "x.zip", pack(files))) == files
 
 
 @pytest.mark.parametrize("mode", ["w", "w:bz2", "w:xz"])
 def test_other_tars(tmp_path, mode):
-    assert held(beside_others(tmp_path, "x.tar", tarred(RIGHT, mode))) == RIGHT
+    assert files_of(beside_others(tmp_path, "x.tar", tarred(RIGHT, mode))) == RIGHT
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred, rarred])
@@ -61,12 +74,14 @@ def test_other_tars(tmp_path, mode):
 def test_no_path_leads_outside(tmp_path, pack, path):
     student = beside_others(tmp_path, "x.zip", pack({**ONE, path.format(tmp_path): "bad"}))
     # UnRAR hands some of these over already made harmless.
-    assert "outside" in student.problem or (pack is rarred and b"bad" in held(student).values())
+    assert "outside" in why_held(student) or (
+        pack is rarred and b"bad" in files_of(student).values()
+    )
     assert all(student.folder in path.parents for path in tmp_path.rglob("out.py"))
 
 
 def test_a_path_in_the_class_archive_cannot_reach_another_student(tmp_path):
-    assert "outside" in beside_others(tmp_path, "x/../a/rms.py", "bad", "class.zip").problem
+    assert "outside" in why_held(beside_others(tmp_path, "x/../a/rms.py", "bad", "class.zip"))
 
 
 @pytest.mark.parametrize(
@@ -80,13 +95,13 @@ def test_a_path_in_the_class_archive_cannot_reach_another_student(tmp_path):
 )
 def test_links_are_left_out(tmp_path, archive):
     student = beside_others(tmp_path / "1", "x.zip", archive("data"))
-    assert (held(student), student.notes) == (ONE, ["Links in x.zip were left out: 1."])
-    assert "link" in beside_others(tmp_path / "2", "x.zip", archive("normalEqn.py")).problem
+    assert (files_of(student), notes_on(student)) == (ONE, "Links in x.zip were left out: 1.")
+    assert "link" in why_held(beside_others(tmp_path / "2", "x.zip", archive("normalEqn.py")))
 
 
 def test_a_link_in_a_rar(tmp_path):
     archive = rarred({"rms.py": ""}, extra=b"\x05\x01\x00\x04../a")
-    assert "link" in beside_others(tmp_path, "x.rar", archive).problem
+    assert "link" in why_held(beside_others(tmp_path, "x.rar", archive))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
@@ -94,7 +109,7 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
     (tmp_path / "class/x").mkdir(parents=True)
     (tmp_path / "class/x/peek").symlink_to("../a")
     (tmp_path / "class/y").symlink_to("a")
-    assert held(beside_others(tmp_path, "x/rms.py", "mine")) == {"rms.py": b"mine"}
+    assert files_of(beside_others(tmp_path, "x/rms.py", "mine")) == {"rms.py": b"mine"}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +122,7 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
     ],
 )
 def test_passwords(tmp_path, archive):
-    assert "password" in beside_others(tmp_path, "x.zip", archive()).problem
+    assert "password" in why_held(beside_others(tmp_path, "x.zip", archive()))
 
 
 @pytest.mark.parametrize("pack", [*PACKERS.values(), lambda files: tarred(files, "w")])
@@ -122,7 +137,9 @@ def test_damage_never_passes_for_a_smaller_handin(tmp_path, pack):
         files["between.zip"] = whole[: whole.index(b"gradientDescent.py\0")]
     students, _ = take(tmp_path, files)
     assert len(students) == len(files)
-    assert [s.id for s in students.values() if not s.problem and held(s) != RIGHT] == []
+    assert [
+        s.student.id for s in students.values() if not why_held(s) and files_of(s) != RIGHT
+    ] == []
 
 
 def nested(depth):
@@ -145,40 +162,40 @@ def nested(depth):
 )
 def test_limits(tmp_path, archive, reason):
     student = beside_others(tmp_path, "x.zip", archive())
-    assert reason in student.problem
+    assert reason in why_held(student)
     assert student.folder is None
 
 
 def test_nesting_up_to_the_limit(tmp_path):
-    assert held(beside_others(tmp_path, "x.zip", nested(4))) == ONE
+    assert files_of(beside_others(tmp_path, "x.zip", nested(4))) == ONE
 
 
 @pytest.mark.parametrize("download", ["class", "class.zip", "class.tar.gz"])
 def test_a_large_file_in_the_download_refuses_only_its_owner(tmp_path, monkeypatch, download):
-    monkeypatch.setattr(staging, "MAX_BYTES", 2**20)
-    assert "1 MB" in beside_others(tmp_path, "x/rms.py", bytes(2**21), download).problem
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 2**20)
+    assert "1 MB" in why_held(beside_others(tmp_path, "x/rms.py", bytes(2**21), download))
 
 
 def test_limits_count_across_nested_archives(tmp_path, monkeypatch):
-    monkeypatch.setattr(staging, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(unpacking, "MAX_BYTES", 2**20)
     archive = zipped({f"{n}.zip": zipped({"a.py": bytes(2**19)}) for n in range(3)})
-    assert "1 MB" in beside_others(tmp_path, "x.zip", archive).problem
+    assert "1 MB" in why_held(beside_others(tmp_path, "x.zip", archive))
 
 
 def test_the_helper_is_stopped_past_its_limit_and_starts_again(tmp_path, monkeypatch):
     path = tmp_path / "x.7z"
     path.write_bytes(seven_zipped(ONE))
-    opener = archives.Opener()
-    with monkeypatch.context() as patch, pytest.raises(archives.Refused, match="memory"):
-        patch.setattr(archives, "HELPER_MEMORY", 1)
-        opener.open(path, staging.STUDENT_CEILING)
-    assert [m.parts for m in opener.open(path, staging.STUDENT_CEILING).members] == [("rms.py",)]
-    opener.close()
+    with closing(helper.Helper()) as process:
+        with monkeypatch.context() as patch, pytest.raises(Refused, match="memory"):
+            patch.setattr(helper, "MAX_MEMORY", 1)
+            archives.open_archive(path, unpacking.STUDENT_CEILING, process)
+        opened = archives.open_archive(path, unpacking.STUDENT_CEILING, process)
+    assert [member.parts for member in opened.members] == [("rms.py",)]
 
 
 def test_names_that_windows_or_macos_would_merge_or_refuse(tmp_path):
     names = ["a.py", "A.py", "a.py/b.py", "con.py", "b:c?.py", "d./e.py", "长" * 200 + ".py"]
-    files = held(beside_others(tmp_path, "x.zip", zipped({name: name for name in names})))
+    files = files_of(beside_others(tmp_path, "x.zip", zipped({name: name for name in names})))
     assert sorted(content.decode() for content in files.values()) == sorted(names)
     assert len({name.lower() for name in files}) == len(names)
     assert {"_con.py", "b_c_.py", "d_/e.py"} <= files.keys()

@@ -48,6 +48,14 @@ def with_grades(rows, column, grades):
     ]
 
 
+def uploaded(rows, column, grades):
+    """Canvas gets the four columns that say who is who, and ours."""
+    return [[*row[:4], row[column]] for row in with_grades(rows, column, grades)]
+
+
+UPLOAD = uploaded(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
+
+
 def succeed(*arguments):
     done = run_autograder(*arguments)
     assert done.returncode == 0, done.stderr
@@ -103,7 +111,7 @@ def test_every_layout_gives_the_same_scores(tmp_path, layout):
 def test_canvas(tmp_path, graded):
     results = graded("canvas", tmp_path)
     said, rows = export("canvas", results, table(CANVAS))
-    assert rows == with_grades(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
+    assert rows == UPLOAD
     assert "Not exported: 703" in said and "damaged" in said
     assert "had 3.00, and now has 8.5" in said and "0021005" in said
     assert pages(results) == {
@@ -124,18 +132,18 @@ def test_canvas(tmp_path, graded):
 )
 def test_a_sheet_as_people_save_it(tmp_path, graded, sheet):
     _, rows = export("canvas", graded("canvas", tmp_path), sheet)
-    assert rows == with_grades(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
+    assert rows == UPLOAD
 
 
 def test_a_retyped_title_and_maximum(tmp_path, graded):
     sheet = with_grades(CANVAS, 5, {0: "Linear regression （12）", 2: "1.00E+01"})
     _, rows = export("canvas", graded("canvas", tmp_path), table(sheet).encode())
-    assert rows == with_grades(sheet, 5, {3: "10", 4: "8.5", 5: "2"})
+    assert rows == uploaded(sheet, 5, {3: "10", 4: "8.5", 5: "2"})
 
 
 def test_another_column_and_an_excused_student(tmp_path, graded):
     said, rows = export("canvas", graded("canvas", tmp_path), table(CANVAS), "--column", "quiz")
-    assert rows == with_grades(CANVAS, 4, {3: "5", 5: "1"})
+    assert rows == uploaded(CANVAS, 4, {3: "5", 5: "1"})
     assert "excused" in said
 
 
@@ -175,7 +183,7 @@ def test_a_translated_worksheet(tmp_path, graded):
 def test_handins_from_elsewhere_match_by_number_or_name(tmp_path, graded):
     results = graded("chaoxing", tmp_path)
     said, rows = export("canvas", results, table(CANVAS))
-    assert rows == with_grades(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
+    assert rows == UPLOAD
     assert list(pages(results)) == [f"{number}.html" for number in SCORES]
     said, rows = export("moodle", results, table(MOODLE))
     assert rows == with_grades(MOODLE, 3, {1: "50", 2: "42.5", 3: "10"})
@@ -186,7 +194,7 @@ def test_handins_from_elsewhere_match_by_number_or_name(tmp_path, graded):
 def test_no_grade_goes_to_a_namesake_or_a_mistyped_number(tmp_path):
     files = {"0021002-学生甲.zip": zipped(RIGHT), "0099999-Student Zoë.zip": zipped(RIGHT)}
     said, rows = export("canvas", grade(tmp_path, files), table(CANVAS))
-    assert rows == CANVAS
+    assert rows == uploaded(CANVAS, 5, {})
     assert said.count("Not exported") == 2
 
 

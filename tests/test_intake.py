@@ -12,21 +12,23 @@ from downloads import (
     RIGHT,
     ROSTER,
     download,
-    held,
+    files_of,
     manifest,
+    notes_on,
     take,
     under,
+    why_held,
     zipped,
 )
 
 
 def assert_is_the_class(students, strays):
     assert not strays
-    assert [(s.id, s.name, s.problem) for s in students.values()] == [
+    assert [(s.student.id, s.student.name, why_held(s)) for s in students.values()] == [
         (number, name, "") for number, name, _ in CLASS
     ]
     for number, _, files in CLASS:
-        found = held(students[number])
+        found = files_of(students[number])
         found.pop("timestamp.txt", None)
         assert found == files
 
@@ -49,8 +51,8 @@ def test_a_class_of_one_keeps_its_student(tmp_path, layout):
     if layout == "gradescope":
         files["submission_metadata.yml"] = download(layout)["submission_metadata.yml"]
     students, _ = take(tmp_path, files, roster=ROSTER)
-    assert [s.id for s in students.values() if s.folder] == ["0021001"]
-    assert RIGHT.items() <= held(students["0021001"]).items()
+    assert [s.student.id for s in students.values() if s.folder] == ["0021001"]
+    assert RIGHT.items() <= files_of(students["0021001"]).items()
 
 
 @pytest.mark.parametrize(
@@ -58,10 +60,11 @@ def test_a_class_of_one_keeps_its_student(tmp_path, layout):
     [
         ("canvas", ["700", "701", "702"]),
         ("moodle", ["40", "41", "42"]),
+        ("brightspace", ["80", "81", "82"]),
         *(
             (layout, ["0021001", "0021002", "0021003"])
             for layout in LAYOUTS
-            if "moodle" not in layout and layout != "canvas"
+            if "moodle" not in layout and layout not in ("canvas", "brightspace")
         ),
     ],
 )
@@ -114,7 +117,10 @@ def test_times_and_flags_come_from_the_download(tmp_path):
 )
 def test_what_a_name_says(tmp_path, stem, student_id, name):
     students, _ = take(tmp_path, {f"{stem}.zip": ONE, "lab_3_2021999_Other.zip": OTHER})
-    assert {s.id: s.name for s in students.values()} == {student_id: name, "2021999": "Other"}
+    assert {s.student.id: s.student.name for s in students.values()} == {
+        student_id: name,
+        "2021999": "Other",
+    }
 
 
 def test_canvas_names(tmp_path):
@@ -131,12 +137,12 @@ def test_canvas_names(tmp_path):
             "2021009-学生丁.py": "sent by mail",
         },
     )
-    assert held(students["31"]) == {"rms.py": b"new", "2021_3_notes.txt": b""}
-    assert "o_brien2_31_900_rms.py" in students["31"].notes[0]
+    assert files_of(students["31"]) == {"rms.py": b"new", "2021_3_notes.txt": b""}
+    assert "o_brien2_31_900_rms.py" in notes_on(students["31"])
     assert students["anon_Ab3xY"].late
-    assert set(held(students["anon_Ab3xY"])) == {"part-1.py", "part-2.py"}
-    assert "no Python" in students["33"].problem
-    assert students["2021009"].name == "学生丁"
+    assert set(files_of(students["anon_Ab3xY"])) == {"part-1.py", "part-2.py"}
+    assert "no Python" in why_held(students["33"])
+    assert students["2021009"].student.name == "学生丁"
 
 
 @pytest.mark.parametrize("layout", ["canvas", "flat moodle", "blackboard"])
@@ -147,7 +153,7 @@ def test_canvas_names(tmp_path):
 def test_a_file_name_cannot_pass_for_another_student(tmp_path, layout, file):
     files = download(layout) | LAYOUTS[layout](0, "0021001", "学生甲", {file: "mimic"})
     students, _ = take(tmp_path, files, roster=ROSTER)
-    assert [(s.problem, file in held(s)) for s in students.values()] == [
+    assert [(why_held(s), file in files_of(s)) for s in students.values()] == [
         ("", True),
         ("", False),
         ("", False),
@@ -167,7 +173,7 @@ def test_a_loose_manifest_does_not_make_a_class_one_student(tmp_path):
 def test_work_in_the_root_of_an_environment(tmp_path):
     work = {**ONE, "pyvenv.cfg": b""}
     students, _ = take(tmp_path, {"a": {**work, "lib/site-packages/x.py": ""}, "b": ONE})
-    assert held(students["a"]) == work
+    assert files_of(students["a"]) == work
 
 
 def test_blackboard_usernames_with_underscores(tmp_path):
@@ -182,7 +188,7 @@ def test_gradescope_groups_and_unlisted_folders(tmp_path):
     )
     files = {"submission_1": ONE, "submission_2": OTHER, "submission_metadata.yml": metadata}
     students, strays = take(tmp_path, files)
-    assert held(students["01"]) == held(students["b@example.org"]) == ONE
+    assert files_of(students["01"]) == files_of(students["b@example.org"]) == ONE
     assert strays == ["submission_2"]
 
 
@@ -195,7 +201,7 @@ def test_an_nbgrader_course_folder(tmp_path):
 
 def test_one_students_timestamp_changes_nothing(tmp_path):
     students, _ = take(tmp_path, {"a": {"x/timestamp.txt": "2020-01-01", **ONE}, "b": OTHER})
-    assert (students["a"].time, held(students["b"])) == (None, OTHER)
+    assert (students["a"].time, files_of(students["b"])) == (None, OTHER)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +225,7 @@ def test_one_students_timestamp_changes_nothing(tmp_path):
 )
 def test_one_students_work_is_no_class(tmp_path, name, content, student_id):
     students, strays = take(tmp_path, content, name)
-    assert [(s.id, s.problem) for s in students.values()] == [(student_id, "")]
+    assert [(s.student.id, why_held(s)) for s in students.values()] == [(student_id, "")]
     assert not strays
 
 
@@ -230,7 +236,7 @@ def test_one_students_work_is_no_class(tmp_path, name, content, student_id):
 def test_a_class_of_one_file_handins_is_no_student(tmp_path, ids, suffix):
     students, _ = take(tmp_path, {name + suffix: f"def rms(): return {name!r}" for name in ids})
     assert tuple(students) == ids
-    assert all(len(held(student)) == 1 for student in students.values())
+    assert all(len(files_of(student)) == 1 for student in students.values())
 
 
 def test_stubs_beside_a_class_of_scripts(tmp_path):

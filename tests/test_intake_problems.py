@@ -8,29 +8,32 @@ from downloads import (
     ONE,
     OTHER,
     RIGHT,
-    held,
+    files_of,
     manifest,
     take,
+    why_held,
     write,
     zipped,
 )
 
 from autograder.course.errors import UserError
-from autograder.intake.download import take_in
-from autograder.intake.submission import folder_name
+from autograder.intake.download import read_download
+from autograder.intake.ids import folder_name
 
 
 def test_files_that_fit_nobody_are_listed(tmp_path):
     files = {"a": ONE, "z": ONE, "b.py": "", "b.pdf": "", "notes.docx": "", ".c": ONE, **RIGHT}
     students, strays = take(tmp_path, files)
-    assert set(held(students["b"])) == {"b.py", "b.pdf"}
+    assert set(files_of(students["b"])) == {"b.py", "b.pdf"}
     assert strays == sorted([".c", "notes.docx", *RIGHT])
 
 
 def test_results_are_never_a_student(tmp_path):
     write(tmp_path / "class", {"a": ONE, "b": ONE, "out/x.py": "", "old/.autograder-results": ""})
-    found = take_in(tmp_path / "class", tmp_path / "s", ASSIGNMENT, ignore=[tmp_path / "class/out"])
-    assert [student.id for student in found.submissions] == ["a", "b"]
+    found = read_download(
+        tmp_path / "class", tmp_path / "s", ASSIGNMENT, ignore=[tmp_path / "class/out"]
+    )
+    assert [student.student.id for student in found.submissions] == ["a", "b"]
     assert [stray.path for stray in found.strays] == ["old"]
 
 
@@ -50,8 +53,8 @@ def test_results_are_never_a_student(tmp_path):
 )
 def test_a_handin_that_needs_a_person(tmp_path, name, content, reason):
     students, _ = take(tmp_path, {name: content, "a": ONE, "b": ONE})
-    assert [reason in s.problem for s in students.values() if s.problem] == [True]
-    assert held(students["a"]) == ONE
+    assert [reason in why_held(s) for s in students.values() if why_held(s)] == [True]
+    assert files_of(students["a"]) == ONE
 
 
 def test_sections_in_folders_are_one_class(tmp_path):
@@ -73,16 +76,16 @@ def test_sections_in_folders_are_one_class(tmp_path):
 def test_two_students_with_one_id(tmp_path, names):
     files = {names[0]: zipped(ONE), names[1]: zipped(OTHER)}
     first, second = take(tmp_path, files, "class.zip")[0].values()
-    assert first.id.lower() != second.id.lower()
-    assert all(name in student.problem for name in names for student in (first, second))
-    assert sorted([held(first), held(second)], key=str) == [ONE, OTHER]
+    assert first.student.id.lower() != second.student.id.lower()
+    assert all(name in why_held(student) for name in names for student in (first, second))
+    assert sorted([files_of(first), files_of(second)], key=str) == [ONE, OTHER]
 
 
 def test_two_versions_need_a_choice_and_two_copies_do_not(tmp_path):
     files = {"2021001-学生甲.zip": ONE, "2021001-学生甲(1).zip": OTHER, "b.zip": ONE, "b": ONE}
     students, _ = take(tmp_path, files)
-    assert "differ" in students["2021001"].problem
-    assert not students["b"].problem
+    assert "differ" in why_held(students["2021001"])
+    assert not why_held(students["b"])
 
 
 def test_a_manifest_cannot_claim_anothers_id(tmp_path):
@@ -92,14 +95,14 @@ def test_a_manifest_cannot_claim_anothers_id(tmp_path):
         "studentc_33_900_work.zip": {**ONE, **manifest("a/7", "学生甲")},
     }
     students, _ = take(tmp_path, files)
-    assert {s.id: s.problem for s in students.values()} == {"a/7": "", "b": "", "33": ""}
+    assert {s.student.id: why_held(s) for s in students.values()} == {"a/7": "", "b": "", "33": ""}
 
 
 def test_environments_and_the_engine_are_left_out(tmp_path):
     clutter = ["e/pyvenv.cfg", "e/lib/x.py", ".git/x", "autograder/marking/scorecard.py"]
     work = ONE | dict.fromkeys(clutter, "")
     students, _ = take(tmp_path, {"a": work, "b.zip": work, ". C_4_assignsubmission_file": work})
-    assert [held(student) for student in students.values()] == [ONE] * 3
+    assert [files_of(student) for student in students.values()] == [ONE] * 3
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import random
 from datetime import datetime
 
 import pytest
-from downloads import take, workbook, write
+from downloads import notes_on, take, why_held, workbook, write
 
 from autograder.course.errors import UserError
 from autograder.intake.roster import read_roster
@@ -46,7 +46,7 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_roster_as_people_save_it(tmp_path, form):
     roster = read_roster(write(tmp_path / "roster", SAVED[form]))
-    assert [(person.id, person.name) for person in roster.people] == PEOPLE
+    assert [(person.student.id, person.student.name) for person in roster.people] == PEOPLE
 
 
 @pytest.mark.parametrize(
@@ -72,26 +72,29 @@ def test_the_roster_names_students_and_lists_the_missing(tmp_path):
     roster = "id,name,email\n001,A,a@example.org\n002,Student B,\n2021003,C,\n004,D,\n"
     files = {"a.py": "", "B Student": ONE, "C_2021003": ONE, "guest": ONE}
     students, _ = take(tmp_path, files, roster=roster)
-    assert {s.id: (s.source, s.missing) for s in students.values()} == {
+    assert {s.student.id: (s.source, s.missing) for s in students.values()} == {
         "001": ("a.py", False),
         "002": ("B Student", False),
         "2021003": ("C_2021003", False),
         "004": ("", True),
         "guest": ("guest", False),
     }
-    assert "Not on the roster" in students["guest"].notes[0]
+    assert "Not on the roster" in notes_on(students["guest"])
 
 
 def test_zeros_that_a_spreadsheet_dropped_come_back(tmp_path):
     roster = workbook([["学号", "姓名"], [21001, "学生甲"], [21002, "学生乙"]])
     students, _ = take(tmp_path, {"0021001": ONE, "21002": ONE}, roster=roster)
-    assert {s.id: s.name for s in students.values()} == {"0021001": "学生甲", "21002": "学生乙"}
+    assert {s.student.id: s.student.name for s in students.values()} == {
+        "0021001": "学生甲",
+        "21002": "学生乙",
+    }
 
 
 def test_an_lms_number_is_not_taken_for_a_student_number(tmp_path):
     files = {"Student B_1_assignsubmission_file": ONE, "Guest_2_assignsubmission_file": ONE}
     students, _ = take(tmp_path, files, roster="id,name\n1,Student A\n2,Student C\n3,Student B\n")
-    assert {s.name: (s.id, s.missing, s.problem) for s in students.values()} == {
+    assert {s.student.name: (s.student.id, s.missing, why_held(s)) for s in students.values()} == {
         "Student A": ("1", True, ""),
         "Student B": ("3", False, ""),
         "Student C": ("2", True, ""),
@@ -103,17 +106,17 @@ def test_namesakes_are_told_apart_by_number_or_not_at_all(tmp_path):
     roster = "学号,姓名\n2021001,学生甲\n2021002,学生甲\n"
     files = {"学生甲_7_900_2021002-学生甲.py": "", "学生甲_8_901_work.py": ""}
     students, _ = take(tmp_path, files, roster=roster)
-    assert students["2021002"].lms.id == "7"
+    assert students["2021002"].student.lms.id == "7"
     assert students["2021001"].missing
-    assert "学生甲_8_901" in students["2021001"].notes[0]
+    assert "学生甲_8_901" in notes_on(students["2021001"])
 
 
 def test_a_mistyped_number_gives_nobody_anothers_grade(tmp_path):
     roster = "学号,姓名\n2021001,学生甲\n2021002,学生乙\n2021003,学生丙\n"
     students, _ = take(tmp_path, {"2021002-学生甲": ONE, "2021033-学生丙": ONE}, roster=roster)
-    assert "on the roster 2021002 is 学生乙" in students["2021002"].problem
+    assert "on the roster 2021002 is 学生乙" in why_held(students["2021002"])
     assert students["2021001"].missing
-    assert "by name" in students["2021003"].notes[0]
+    assert "by name" in notes_on(students["2021003"])
 
 
 def test_moodles_worksheet_gives_the_times(tmp_path):

@@ -1,24 +1,39 @@
 """Listing and reading zip, tar, 7z and RAR. No library here chooses a path or makes a link."""
 
+import copy
 import io
+import re
 import stat
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple
 
-from autograder.course.files import decode
+from autograder.course.files import encoding_of_names
+from autograder.intake.refusals import (
+    NO_RAR_READER,
+    PASSWORD,
+    TOO_LARGE,
+    TOO_MANY_ENTRIES,
+    OverLimit,
+    Refused,
+)
 
 if TYPE_CHECKING:
     import tarfile
+    import zipfile
 
 CHUNK = 2**16
-PASSWORD = "is password-protected"
+UNDECODED = re.compile("[\udc80-\udcff]")
+ZIP_DEFLATE64 = 9
+ZIP_ENCRYPTED_FLAG = 0x1
+ZIP_UTF8_FLAG = 0x800
+
 Targets = dict[int, Path]  # a member's place in the listing -> the file to write
-
-
-class Refused(Exception):
-    """An archive cannot be unpacked. The message completes a sentence that starts with its name."""
+# "clutter" is a folder that is left out, and "escape" a path that leads out of the archive.
+Kind = Literal["file", "folder", "link", "clutter", "escape", "unreadable"]
 
 
 class Ceiling(NamedTuple):
@@ -29,27 +44,32 @@ class Ceiling(NamedTuple):
 
     def check(self, entries: int, size: int = 0) -> None:
         if entries > self.entries:
-            raise Refused("lists more entries than the limit")
+            raise OverLimit(TOO_MANY_ENTRIES)
         if size > self.size:
-            raise Refused("unpacks to more than the size limit")
+            raise OverLimit(TOO_LARGE)
 
 
 class Listed(NamedTuple):
     name: str
     size: int
-    kind: str  # file, folder or link
+    kind: Kind
 
 
-def _kind(folder: bool, link: bool) -> str:
+def _kind(folder: bool, link: bool) -> Kind:
     return "link" if link else "folder" if folder else "file"
 
 
 def decode_names(names: list[bytes]) -> list[str]:
     """Names in an unknown encoding, read together since one alone is too short to tell by."""
-    odd = list(dict.fromkeys(name for name in names if not name.isascii()))
-    lines = decode(b"\n".join(name.replace(b"\n", b" ") for name in odd)) if odd else ""
-    read = dict(zip(odd, lines.split("\n"), strict=False))
-    return [read.get(name) or name.decode(errors="replace") for name in names]
+    # A folder's name counts once, however many files it holds.
+    odd = dict.fromkeys(part for name in names if not name.isascii() for part in name.split(b"/"))
+    encoding = encoding_of_names(b"\n".join(odd)) if odd else "ascii"
+    return [_spell_out(name.decode(encoding, "surrogateescape")) for name in names]
+
+
+def _spell_out(name: str) -> str:
+    """Bytes that fit no letter become %XX, so that names which differ stay different."""
+    return name if name.isascii() else UNDECODED.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:X}", name)
 
 
 class Metered:
@@ -62,7 +82,7 @@ class Metered:
 
     def read(self, size: int = -1) -> bytes:
         if size > self._most:
-            raise Refused("lists more entries than the limit")
+            raise OverLimit(TOO_MANY_ENTRIES)
         self.last = self._file.read(size)
         return self.last
 
@@ -74,9 +94,12 @@ def _copy(source: IO[bytes], target: Path, chunk: int = CHUNK) -> None:
 
 
 class ZipReader:
+    """An open zip. Sent to another process, it opens the file again."""
+
     def __init__(self, path: Path, ceiling: Ceiling) -> None:
         import zipfile
 
+        self._path, self._ceiling = path, ceiling
         self._file = path.open("rb")
         try:
             metered: Any = Metered(self._file, ceiling.entries * 200 + CHUNK)
@@ -85,37 +108,66 @@ class ZipReader:
             self.close()
             raise
 
+    def __reduce__(self) -> tuple[type["ZipReader"], tuple[Path, Ceiling]]:
+        return ZipReader, (self._path, self._ceiling)
+
     def close(self) -> None:
         self._file.close()
 
     def listing(self) -> list[Listed]:
         infos = self._zip.infolist()
         # Without the UTF-8 flag, zipfile took the bytes for cp437.
-        raw = [b"" if i.flag_bits & 0x800 else i.orig_filename.encode("cp437") for i in infos]
-        names = [
-            name or info.orig_filename for name, info in zip(decode_names(raw), infos, strict=True)
+        raw = [
+            b"" if info.flag_bits & ZIP_UTF8_FLAG else info.orig_filename.encode("cp437")
+            for info in infos
         ]
-        return [
-            Listed(
-                name,
-                info.file_size,
-                _kind(name.endswith(("/", "\\")), stat.S_ISLNK(info.external_attr >> 16)),
-            )
-            for name, info in zip(names, infos, strict=True)
-        ]
+        listing = []
+        for decoded, info in zip(decode_names(raw), infos, strict=True):
+            name = _with_slashes(decoded or info.orig_filename)
+            kind = _kind(name.endswith("/"), stat.S_ISLNK(info.external_attr >> 16))
+            listing.append(Listed(name, info.file_size, kind))
+        return listing
 
     def extract(self, targets: Targets) -> None:
         import zipfile
 
         for index, target in targets.items():
             info = self._zip.infolist()[index]
-            if info.flag_bits & 1:
+            if info.flag_bits & ZIP_ENCRYPTED_FLAG:
                 raise Refused(PASSWORD)
             # zipfile bounds the output of a read for deflate alone. LZMA's ratio is modest.
             if info.compress_type == zipfile.ZIP_BZIP2:
                 raise NotImplementedError
-            chunk = 4096 if info.compress_type == zipfile.ZIP_LZMA else CHUNK
-            _copy(self._zip.open(info), target, chunk)
+            if info.compress_type == ZIP_DEFLATE64:
+                self._inflate64(info, target)
+            else:
+                chunk = 4096 if info.compress_type == zipfile.ZIP_LZMA else CHUNK
+                _copy(self._zip.open(info), target, chunk)
+
+    def _inflate64(self, info: "zipfile.ZipInfo", target: Path) -> None:
+        """Windows Explorer packs large folders with Deflate64, which zipfile lacks."""
+        import zipfile
+
+        from inflate64 import Inflater
+
+        # Told that the member is stored and has no checksum, zipfile hands over its packed bytes.
+        packed = copy.copy(info)
+        packed.compress_type, packed.file_size = zipfile.ZIP_STORED, info.compress_size
+        del packed.CRC
+        inflater, checksum = Inflater(), 0
+        with self._zip.open(packed) as source, target.open("xb") as out:
+            # A kilobyte cannot swell past a few dozen megabytes.
+            while out.tell() <= info.file_size and (chunk := source.read(1024)):
+                data = inflater.inflate(chunk)
+                checksum = zlib.crc32(data, checksum)
+                out.write(data)
+            if (out.tell(), checksum) != (info.file_size, info.CRC):
+                raise zipfile.BadZipFile(info.filename)
+
+
+def _with_slashes(name: str) -> str:
+    """Some Windows archivers part a path with backslashes. Beside a slash, one is a letter."""
+    return name if "/" in name.rstrip("/") else name.replace("\\", "/")
 
 
 @contextmanager
@@ -188,7 +240,7 @@ def list_7z(path: Path, ceiling: Ceiling) -> list[Listed]:
 
 
 def extract_7z(path: Path, targets: Targets) -> None:
-    class Writer(io.FileIO):
+    class Writer(io.BufferedWriter):
         def seek(self, offset: int, whence: int = 0) -> int:
             return 0
 
@@ -196,7 +248,7 @@ def extract_7z(path: Path, targets: Targets) -> None:
         def create(self, filename: str) -> Writer:
             if opened:
                 opened.pop().close()
-            opened.append(Writer(by_name[PurePosixPath(filename)], "xb"))
+            opened.append(Writer(io.FileIO(by_name[PurePosixPath(filename)], "xb")))
             return opened[0]
 
     opened: list[Writer] = []
@@ -211,6 +263,9 @@ def extract_7z(path: Path, targets: Targets) -> None:
 
 
 def _rar_headers(path: Path) -> Iterator[Any]:
+    # The reader is not installed where it has no wheel, as on Linux for arm64.
+    if find_spec("unrar") is None:
+        raise Refused(NO_RAR_READER)
     from unrar.cffi import unrarlib as rar
 
     end_of_archive, no_password, encrypted = 10, 22, 4
@@ -244,13 +299,28 @@ def list_rar(path: Path, ceiling: Ceiling) -> list[Listed]:
 
 def extract_rar(path: Path, targets: Targets) -> None:
     for index, header in enumerate(_rar_headers(path)):
-        if index not in targets:
+        if index in targets:
+            _write_rar_member(header, targets[index])
+        else:
             header.skip()
-            continue
-        with targets[index].open("xb") as out:
-            header.test(out.write)
-            if out.tell() != _rar_size(header):
-                raise ValueError(header.FileNameW)
+
+
+def _write_rar_member(header: Any, target: Path) -> None:
+    faults: list[OSError] = []
+
+    def write(data: bytes) -> None:
+        # An exception cannot cross UnRAR's own code, and a full disk must not pass for damage.
+        try:
+            out.write(data)
+        except OSError as error:
+            faults[:] = [error]
+
+    with target.open("xb") as out:
+        header.test(write)
+        if faults:
+            raise faults[0]
+        if out.tell() != _rar_size(header):
+            raise ValueError(header.FileNameW)
 
 
 def stream_readers(

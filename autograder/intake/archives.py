@@ -1,40 +1,44 @@
 """Folders and archives as one thing: a list of members, any of which can be written out."""
 
-import errno
 import os
 import re
 import shutil
-import time
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar, cast
 
-from autograder.course.errors import UserError
+from msgspec import Struct
+
 from autograder.intake import archive_formats as formats
-from autograder.intake.archive_formats import Ceiling, Listed, Refused, Targets
+from autograder.intake.archive_formats import Ceiling, Kind, Listed, Targets
+from autograder.intake.helper import Helper
+from autograder.intake.refusals import EMPTY, Refused, refusing
 from autograder.languages.handin import is_clutter
+from autograder.languages.table import LANGUAGES
 
-T = TypeVar("T")
-
-ARCHIVE_SUFFIX = re.compile(r"(\.(zip|7z|rar|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz)))+$", re.IGNORECASE)
+CODE_SUFFIXES = tuple(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
 SYSTEM_FILE = re.compile(r"\._.*|~\$.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.IGNORECASE)
-CODE_SUFFIXES = (".py", ".ipynb")
+ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 ENGINE_MARK = ("autograder", "marking", "scorecard.py")
-HELPER_MEMORY = 2**30
+GIT_FOLDER = ".git"
+# What a repository needs for its commits to be read. Its settings and hooks are not among them.
+GIT_HISTORY = re.compile(r"HEAD|packed-refs|refs/heads/.+|objects/(pack|[0-9a-f]{2})/[-.\w]+")
+MAX_DEPTH = 64
+WINDOWS_JUNCTION = 0xA0000003
+
+Parts = tuple[str, ...]
+Extract = Callable[[Targets], None]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Member:
-    owner: "Container"
-    index: int
-    parts: tuple[str, ...]
+class Member(Struct, frozen=True, gc=False):
+    index: int  # its place in its container's listing
+    parts: Parts
     size: int
-    kind: str  # file, folder, link, clutter (a folder left out), escape or unreadable
+    kind: Kind
 
 
 class Container:
@@ -42,43 +46,54 @@ class Container:
 
     def __init__(self, listing: list[Listed]) -> None:
         self.entries = len(listing)
+        # What must be read through to reach every member.
         self.size = sum(listed.size for listed in listing)
+        self._histories: dict[Parts, list[Member]] = defaultdict(list)
         paths = [_split(listed.name) for listed in listing]
-        tools = {p[:-1] for p in paths if len(p) > 1 and p[-1] in ENVIRONMENT_MARKS}
-        # `python -m venv .` makes an environment of the very folder that holds the work.
-        tools -= {p[:-1] for p in paths if tools and p and p[-1].endswith(CODE_SUFFIXES)}
-        tools |= {p[:-2] for p in paths if p[-3:] == ENGINE_MARK}
-        found: dict[tuple[str, ...], Member] = {}  # of two members with one name, the later counts
-        for index, (parts, (name, size, kind)) in enumerate(zip(paths, listing, strict=True)):
-            if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
-                kind = "escape"
-            elif not parts or SYSTEM_FILE.fullmatch(parts[-1]):
-                continue
-            else:
-                for depth in range(1, min(len(parts) + (kind != "file"), 64)):
-                    if _is_clutter(parts[depth - 1]) or parts[:depth] in tools:
-                        parts, size, kind = parts[:depth], 0, "clutter"
-                        break
-            found[parts] = Member(self, index, parts or ("_",), size, kind)
-        self.members = sorted(found.values(), key=lambda member: member.parts)
+        tools = _tool_folders(paths)
+        found: dict[Parts, Member] = {}  # of two members with one name, the later counts
+        for index, (parts, listed) in enumerate(zip(paths, listing, strict=True)):
+            if ".." in parts or ABSOLUTE.match(listed.name):
+                found[parts] = Member(index, parts or ("_",), listed.size, "escape")
+            elif parts and not SYSTEM_FILE.fullmatch(parts[-1]):
+                member = self._unless_clutter(Member(index, parts, listed.size, listed.kind), tools)
+                found[member.parts] = member
+        self.members = sorted(found.values(), key=attrgetter("parts"))
 
-    def extract(self, groups: list[Targets]) -> list[str]:
-        """Write each group of members. Returns, for each, why it failed or else ""."""
-        faults = []
-        for targets in groups:
-            try:
-                with _refusing():
-                    self._write(targets)
-                faults.append("")
-            except Refused as error:
-                faults.append(str(error))
-        return faults
+    def _unless_clutter(self, member: Member, tools: set[Parts]) -> Member:
+        """The member, or in its place the folder around it that is left out."""
+        parts = member.parts
+        folders = parts[:-1] if member.kind == "file" else parts
+        for depth, folder in enumerate(folders[:MAX_DEPTH], 1):
+            if _is_clutter(folder) or (tools and parts[:depth] in tools):
+                is_history = folder == GIT_FOLDER and GIT_HISTORY.fullmatch("/".join(parts[depth:]))
+                if is_history and member.kind == "file":
+                    self._histories[parts[:depth]].append(member)
+                return Member(member.index, parts[:depth], 0, "clutter")
+        return member
 
-    def _write(self, targets: Targets) -> None:
+    def history(self, git_folder: Member) -> Path | list[Member]:
+        """Where a repository's commits are: a folder on disk, or members to write out."""
+        return self._histories[git_folder.parts]
+
+    def extract(self, targets: Targets) -> None:
+        raise NotImplementedError
+
+    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
+        """A way to write out any of `wanted`, a few at a time, in this process or another."""
         raise NotImplementedError
 
     def close(self) -> None:
         pass
+
+
+def _tool_folders(paths: list[Parts]) -> set[Parts]:
+    """The folders that hold a Python environment, or a copy of this grader."""
+    tools = {path[:-1] for path in paths if len(path) > 1 and path[-1] in ENVIRONMENT_MARKS}
+    if tools:
+        # `python -m venv .` makes an environment of the very folder that holds the work.
+        tools -= {path[:-1] for path in paths if path and path[-1].endswith(CODE_SUFFIXES)}
+    return tools | {path[:-2] for path in paths if path[-3:] == ENGINE_MARK}
 
 
 @lru_cache(maxsize=4096)
@@ -87,183 +102,141 @@ def _is_clutter(folder: str) -> bool:
     return is_clutter(folder) and "_assignsubmission_" not in folder
 
 
-def _split(name: str) -> tuple[str, ...]:
-    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+def _split(name: str) -> Parts:
+    parts = unicodedata.normalize("NFC", name).split("/")
     # No system has longer names, and patterns are slow on them.
-    return tuple(part[-255:] for part in parts if part not in ("", "."))
+    return tuple([part[-255:] for part in parts if part not in ("", ".")])
 
 
-@contextmanager
-def _refusing() -> Iterator[None]:
-    """Whatever a library raises on a bad archive becomes a reason."""
-    try:
-        yield
-    except (Refused, UserError):
-        raise
-    except NotImplementedError as error:
-        raise Refused("uses a kind of compression that is not supported") from error
-    except Exception as error:
-        code = error.errno if isinstance(error, OSError) else None
-        if code in (errno.ENOSPC, errno.EMFILE):
-            raise UserError(
-                f"Cannot unpack the hand-ins: {os.strerror(code)}. Free some, or point TMPDIR "
-                "at another disk, and run again."
-            ) from error
-        if code in (errno.EACCES, errno.ENAMETOOLONG):
-            raise Refused(f"cannot be read ({os.strerror(code)})") from error
-        raise Refused("is damaged, incomplete or not an archive") from error
+def _copy_files(paths: Mapping[int, str | Path], targets: Targets) -> None:
+    for index, target in targets.items():
+        shutil.copyfile(paths[index], target)
 
 
 class Folder(Container):
-    """The named entries of a folder on disk. Links are listed and never followed."""
+    """A folder on disk, or `only` one file in it. Links are listed and never followed."""
 
     def __init__(
         self, root: Path, ceiling: Ceiling, ignore: Collection[str] = (), only: str | None = None
     ) -> None:
-        self._paths: list[str] = []
-        found: list[tuple[bytes, int, str]] = []
-
-        def add(path: str, size: int, kind: str) -> None:
-            self._paths.append(path)
-            name = path[len(str(root)) :].lstrip(os.sep)
-            found.append((name.encode(errors="surrogateescape"), size, kind))
-
-        pending = [] if only else [str(root)]
         if only:
-            add(str(root / only), (root / only).stat().st_size, "file")
-        while pending:
-            try:
-                with os.scandir(folder := pending.pop()) as scan:
-                    entries = [entry for entry in scan if entry.path not in ignore]
-                for entry in entries:
-                    status = entry.stat(follow_symlinks=False)
-                    if entry.is_file(follow_symlinks=False):
-                        add(entry.path, status.st_size, "file")
-                    elif not entry.is_dir(follow_symlinks=False) or _is_junction(status):
-                        add(entry.path, 0, "link")
-                    else:
-                        add(entry.path, 0, "folder")
-                        if not _is_clutter(entry.name):
-                            pending.append(entry.path)
-            except OSError:
-                if folder == str(root):
-                    raise
-                add(folder, 0, "unreadable")
-            ceiling.check(len(found))
-        # Unzipping a Chinese archive on Linux leaves names that are not UTF-8.
-        names = [name.decode(errors="surrogateescape") for name, _, _ in found]
-        broken = [index for index, name in enumerate(names) if re.search("[\udc80-\udcff]", name)]
-        mended = formats.decode_names([found[index][0] for index in broken])
-        for index, name in zip(broken, mended, strict=True):
-            names[index] = name
+            found = [Listed(str(root / only), (root / only).stat().st_size, "file")]
+        else:
+            found = _scan(str(root), ceiling, ignore)
+        self._paths = {index: listed.name for index, listed in enumerate(found)}
+        skipped = len(str(root))
+        names = [listed.name[skipped:].lstrip(os.sep).replace(os.sep, "/") for listed in found]
+        names = _with_flattened_paths_mended(_with_encoding_mended(names))
         super().__init__([Listed(name, *rest[1:]) for name, rest in zip(names, found, strict=True)])
 
-    def _write(self, targets: Targets) -> None:
-        for index, target in targets.items():
-            shutil.copyfile(self._paths[index], target)
+    def history(self, git_folder: Member) -> Path:
+        return Path(self._paths[git_folder.index])
+
+    def extract(self, targets: Targets) -> None:
+        _copy_files(self._paths, targets)
+
+    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
+        return partial(_copy_files, self._paths)
 
 
-def _is_junction(status: os.stat_result) -> bool:
-    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
+def _scan(root: str, ceiling: Ceiling, ignore: Collection[str]) -> list[Listed]:
+    """All that is below `root`, by its full path."""
+    found: list[Listed] = []
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder) as scan:
+                entries = [entry for entry in scan if entry.path not in ignore]
+            for entry in entries:
+                found.append(listed := _describe(entry))
+                if listed.kind == "folder" and not _is_clutter(entry.name):
+                    pending.append(entry.path)
+        except OSError:
+            if folder == root:
+                raise
+            found.append(Listed(folder, 0, "unreadable"))
+        ceiling.check(len(found))
+    return found
+
+
+def _describe(entry: os.DirEntry[str]) -> Listed:
+    status = entry.stat(follow_symlinks=False)
+    if entry.is_file(follow_symlinks=False):
+        return Listed(entry.path, status.st_size, "file")
+    is_junction = getattr(status, "st_reparse_tag", 0) == WINDOWS_JUNCTION
+    is_folder = entry.is_dir(follow_symlinks=False) and not is_junction
+    return Listed(entry.path, 0, "folder" if is_folder else "link")
+
+
+def _with_encoding_mended(names: list[str]) -> list[str]:
+    """Unzipping a Chinese archive on Linux leaves names that are not UTF-8."""
+    broken = [name for name in names if not name.isascii() and formats.UNDECODED.search(name)]
+    raw = [name.encode(errors="surrogateescape") for name in broken]
+    mended = dict(zip(broken, formats.decode_names(raw), strict=True))
+    return [mended.get(name, name) for name in names]
+
+
+def _with_flattened_paths_mended(names: list[str]) -> list[str]:
+    """Unzipping on Linux may leave files a\\x.py and b\\x.py. But AD\\a and AD\\b are ids."""
+    flat = {name: name.rpartition("\\")[2] for name in names if "\\" in name and "/" not in name}
+    if max(Counter(flat.values()).values(), default=0) < 2:
+        return names
+    return [name.replace("\\", "/") if name in flat else name for name in names]
 
 
 class Zip(Container):
     def __init__(self, path: Path, ceiling: Ceiling) -> None:
         self._reader = formats.ZipReader(path, ceiling)
-        listing = self._reader.listing()
-        ceiling.check(len(listing))
-        # Members that are left out are never unpacked, so their size does not count.
+        try:
+            listing = self._reader.listing()
+            ceiling.check(len(listing))
+        except BaseException:
+            self.close()
+            raise
         super().__init__(listing)
+        # Members that are left out are never unpacked, so their size does not count.
         self.size = 0
 
-    def _write(self, targets: Targets) -> None:
+    def extract(self, targets: Targets) -> None:
         self._reader.extract(targets)
+
+    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
+        return self._reader.extract
 
     def close(self) -> None:
         self._reader.close()
 
 
 class Stream(Container):
-    """An archive that is read from start to end, so all groups are written in one pass."""
+    """An archive that can only be read from start to end: tar, 7z or RAR."""
 
-    def __init__(self, listing: list[Listed], write: Callable[[Targets], None]) -> None:
+    def __init__(self, listing: list[Listed], extract: Extract) -> None:
         super().__init__(listing)
-        self._write_all = write
+        self._extract = extract
 
-    def extract(self, groups: list[Targets]) -> list[str]:
-        together = {index: path for targets in groups for index, path in targets.items()}
-        return super().extract([together]) * len(groups)
-
-    def _write(self, targets: Targets) -> None:
+    def extract(self, targets: Targets) -> None:
         if targets:
-            self._write_all(targets)
+            self._extract(targets)
+
+    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
+        spool.mkdir()
+        files = {m.index: spool / str(m.index) for m in wanted if m.kind == "file"}
+        self.extract(files)
+        return partial(_copy_files, files)
 
 
-class Opener:
-    """Opens archives. All but zip are read in a helper process, which may crash or be stopped."""
-
-    def __init__(self) -> None:
-        self._helper: Any = None
-        self._pipe: Any = None
-
-    def open(self, path: Path, ceiling: Ceiling) -> Container:
-        """By content, since students rename a .rar to .zip."""
-        with _refusing():
-            with path.open("rb") as file:
-                start = file.read(512)
-            if not start:
-                raise Refused("is empty")
-            if readers := formats.stream_readers(start):
-                (list_all, write), seconds = readers, 20 + ceiling.size / 2**25
-                return Stream(
-                    self._in_helper(seconds, list_all, path, ceiling),
-                    lambda targets: self._in_helper(seconds, write, path, targets),
-                )
-            if len(start) == 512 and not start.strip(b"\0"):
-                raise Refused("is empty")
-            return Zip(path, ceiling)
-
-    def _in_helper(self, seconds: float, job: Callable[..., T], *arguments: object) -> T:
-        import multiprocessing
-
-        import psutil
-
-        if self._helper is None:
-            context = multiprocessing.get_context("spawn")
-            self._pipe, theirs = context.Pipe()
-            self._helper = context.Process(target=_serve, args=(theirs,), daemon=True)
-            self._helper.start()
-            theirs.close()
-        deadline = time.monotonic() + seconds
-        try:
-            self._pipe.send((job, arguments))
-            while not self._pipe.poll(0.05):
-                memory = psutil.Process(self._helper.pid).memory_info().rss
-                if memory > HELPER_MEMORY or time.monotonic() > deadline:
-                    raise Refused("takes more time or memory to unpack than the limit")
-            outcome = self._pipe.recv()
-        except BaseException:
-            self.close()
-            raise
-        if isinstance(outcome, Exception):
-            raise outcome
-        return cast(T, outcome)
-
-    def close(self) -> None:
-        if self._helper is not None:
-            self._helper.kill()
-            self._helper.join()
-            self._pipe.close()
-            self._helper = None
-
-
-def _serve(pipe: Any) -> None:
-    with suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            job, arguments = pipe.recv()
-            try:
-                with _refusing():
-                    outcome = job(*arguments)
-            except (Refused, UserError) as error:
-                outcome = error
-            pipe.send(outcome)
+def open_archive(path: Path, ceiling: Ceiling, helper: Helper) -> Container:
+    """By its content, since students rename a .rar to .zip. All but zip is read by the helper."""
+    with refusing():
+        with path.open("rb") as file:
+            start = file.read(512)
+        if readers := formats.stream_readers(start):
+            list_all, extract = readers
+            seconds = 20 + ceiling.size / 2**25
+            listing = helper.run(seconds, list_all, path, ceiling)
+            return Stream(listing, partial(helper.run, seconds, extract, path))
+        # A tar of nothing is all zeros.
+        if start in (b"", bytes(512)):
+            raise Refused(EMPTY)
+        return Zip(path, ceiling)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -12,6 +13,7 @@ T = TypeVar("T")
 UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|[. ]\Z')
 DEVICE = re.compile(r" *(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 MAX_NAME_BYTES = 120
+MAX_NAME_WORDS = 8
 
 
 def portable(name: str) -> str:
@@ -29,6 +31,30 @@ def folder_name(student_id: str) -> str:
     if safe == student_id:
         return safe
     return f"{safe}-{hashlib.sha256(student_id.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, in one width and case: what two spellings of a title share."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a person's name, folded and without accents."""
+    letters = unicodedata.normalize("NFKD", name)
+    bare = letters if letters.isascii() else "".join(filterfalse(unicodedata.combining, letters))
+    return [word for word in map(fold, re.split(r"[\s,，_]+", bare)[:MAX_NAME_WORDS]) if word]
+
+
+def spellings(name: str) -> set[str]:
+    """A name in either order, as letters alone: Canvas writes "Given Family" as familygiven."""
+    words = name_words(name)
+    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+
+
+def may_be_one_name(first: str, second: str) -> bool:
+    """Whether one name is the other, cut short or in another order. A blank may be anybody's."""
+    shorter, longer = sorted((name_words(first), name_words(second)), key=len)
+    return longer[: len(shorter)] == shorter or not spellings(first).isdisjoint(spellings(second))
 
 
 def id_key(student_id: str) -> str:

@@ -1,54 +1,91 @@
-"""Looking over an unpacked hand-in for what a person must decide."""
+"""Looking over an unpacked hand-in: whose it says it is, and what a person must decide."""
 
 import re
 from collections import defaultdict
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from autograder.course.writeup import MANIFEST_FILE, Manifest
-from autograder.intake.archives import ARCHIVE_SUFFIX, CODE_SUFFIXES
-from autograder.intake.names import MATLAB_SUFFIXES, Names, split_suffix
-from autograder.intake.sheets import fold
-from autograder.intake.staging import Parts, Stage
-from autograder.intake.submission import id_key
+from autograder.intake.archives import Parts
+from autograder.intake.entries import MAX_PEEKED_BYTES, Item
+from autograder.intake.ids import fold, id_key
+from autograder.intake.names import (
+    ARCHIVE_SUFFIX,
+    MATLAB_SUFFIXES,
+    NameReader,
+    is_archive,
+    is_code,
+    split_suffix,
+)
+from autograder.intake.records import Submission
+from autograder.intake.unpacking import Unpacked
+from autograder.wording import Message, message
 
 MAX_MANIFEST_BYTES = 10_000
+MAX_NAMED = 3
+# In fewer folders than this, the same answers are a student's work and a copy of it.
+FOLDERS_OF_A_CLASS = 3
 
 
-def inspect(stage: Stage, names: Names) -> None:
-    """Set the submission's folder, or its problem."""
-    student = stage.bundle.submission
-    typed = [split_suffix(name)[0] for name, _ in stage.bundle.items]
+def read_typed_ids(work: Unpacked, names: NameReader) -> None:
+    """Note the student numbers in the names that the student gave their files."""
+    submission, student = work.packed.submission, work.packed.submission.student
+    typed = [
+        item.name if item.is_folder else split_suffix(item.name)[0] for item in work.packed.items
+    ]
     if student.lms:
-        labels = map(names.numbered, [student.name, *typed, *_folders(list(stage.files), 1)])
-        student.claims += [label.id for label in labels if label]
+        # An LMS's own folder may wrap what the student named.
+        inside = (parts[1] for parts in work.files if len(parts) > 1)
+        typed += sorted({split_suffix(name)[0] for name in inside})
+        signatures = filter(None, map(names.signature, [student.name, *typed]))
+        claims = [signature.id for signature in signatures]
     else:
-        student.claims += re.findall(r"[^\W_]*\d{4}[^\W_]*", student.id)
-    if stage.refused:
-        return
-    if not stage.files:
-        if not student.problem:
-            student.flag("The hand-in is empty.")
-        return
-    paths = list(stage.files)
-    depth = _shared_depth(paths)
-    code = [parts for parts in paths if parts[-1].lower().endswith(CODE_SUFFIXES)]
-    if others := _students_inside(code, names):
-        student.flag(
-            f"It holds the work of several students ({', '.join(others[:3])}). "
-            "Grade it as a class of its own, or take the others' work out."
+        claims = re.findall(r"[^\W_]*\d{4}[^\W_]*", student.id)
+    submission.student = replace(student, claims=tuple(dict.fromkeys(claims)))
+    if not submission.partners:
+        submission.partners = next(filter(None, map(names.partners, typed)), ())
+
+
+def inspect(work: Unpacked, names: NameReader) -> None:
+    """Set the submission's folder, and hold it if it cannot be graded as it is."""
+    submission, paths = work.packed.submission, list(work.files)
+    code = [parts for parts in paths if is_code(parts[-1])]
+    if others := _students_inside(work, code, names):
+        submission.identity_holds.append(
+            message(
+                "It holds the work of several students ({students}). "
+                "Grade it as a class of its own, or take the others' work out.",
+                students=", ".join(others[:MAX_NAMED]),
+            )
         )
         return
-    student.folder = stage.root.joinpath(*paths[0][:depth])
-    _read_manifest(stage, names)
+    if paths:
+        submission.folder = work.root.joinpath(*paths[0][: _shared_depth(paths)])
+        _read_manifest(work, names)
     if not code:
-        matlab = any(parts[-1].lower().endswith(MATLAB_SUFFIXES) for parts in paths)
-        listed = ", ".join(parts[-1] for parts in paths[:3]) + (", ..." if len(paths) > 3 else "")
-        held = "MATLAB files and no Python code" if matlab else "no Python file or notebook"
-        student.flag(f"The hand-in holds {held}: {listed}.")
-    elif not student.lms and not stage.bundle.alone:
-        _refuse_versions(stage, code, names)
+        submission.holds += [*submission.unread, *work.skipped] or [_why_no_code(paths)]
+        submission.unread = []
+        return
+    submission.notes += work.skipped
+    if not submission.student.lms and not work.packed.alone:
+        _hold_two_versions(work, code, names)
+
+
+def exercises_in(work: Unpacked, file: Parts, names: NameReader) -> frozenset[str]:
+    with work.root.joinpath(*file).open("rb") as opened:
+        return names.defined_in(opened.read(MAX_PEEKED_BYTES))
+
+
+def _why_no_code(paths: list[Parts]) -> Message:
+    if not paths:
+        return message("The hand-in is empty.")
+    files = [parts[-1] for parts in paths]
+    listed = ", ".join(files[:MAX_NAMED]) + (", ..." if len(files) > MAX_NAMED else "")
+    if any(file.lower().endswith(MATLAB_SUFFIXES) for file in files):
+        return message("The hand-in holds only MATLAB that cannot be run: {files}.", files=listed)
+    return message("The hand-in holds no Python file or notebook: {files}.", files=listed)
 
 
 def _shared_depth(paths: list[Parts]) -> int:
@@ -59,77 +96,108 @@ def _shared_depth(paths: list[Parts]) -> int:
     return depth
 
 
-def _folders(paths: list[Parts], depth: int) -> list[str]:
-    return sorted({parts[depth] for parts in paths if len(parts) > depth + 1})
-
-
-def _students_inside(code: list[Parts], names: Names) -> list[str]:
+def _students_inside(work: Unpacked, code: list[Parts], names: NameReader) -> list[str]:
     """A section's download may lie among single hand-ins, and must not get one grade."""
-    if not code:
+    if len(code) < 2:
         return []
     depth = _shared_depth(code)
     loose = [split_suffix(parts[-1])[0] for parts in code if len(parts) == depth + 1]
     if any(map(names.is_exercise, loose)):
         return []
-    folders = _folders(code, depth)
-    labels = filter(None, map(names.numbered, [*folders, *loose]))
-    numbers = {id_key(label.id) for label in labels if label.name and len(label.id) > 4}
-    if len(numbers) > 1:
-        return sorted(numbers)
-    owners = defaultdict(set)
+    folders = defaultdict(list)
     for parts in code:
-        stem, suffix = split_suffix(parts[-1])
-        is_answer = suffix == ".ipynb" or names.is_exercise(stem)
-        if is_answer and len(parts) > depth + 1 and not names.is_generic(parts[depth]):
-            owners[parts[-1]].add(parts[depth])
-    return sorted(next((found for found in owners.values() if len(found) > 2), ()))
+        if len(parts) > depth + 1:
+            folders[parts[depth]].append(parts)
+    signatures = filter(None, map(names.signature, [*folders, *loose]))
+    numbers = {id_key(each.id) for each in signatures if each.name and len(each.id) > 4}
+    numbers -= set(map(id_key, work.packed.submission.partners))
+    return sorted(numbers) if len(numbers) > 1 else _folders_with_one_answer(work, folders, names)
 
 
-def _read_manifest(stage: Stage, names: Names) -> None:
+def _folders_with_one_answer(
+    work: Unpacked, folders: dict[str, list[Parts]], names: NameReader
+) -> list[str]:
+    """Folders that may be named for people, and that each answer the same exercise."""
+    personal = list(filter(names.may_be_personal, folders))
+    if len(personal) < FOLDERS_OF_A_CLASS:
+        return []
+    owners = defaultdict(set)
+    for folder in personal:
+        for file in folders[folder]:
+            stem = split_suffix(file[-1])[0]
+            for exercise in (
+                [fold(stem)] if names.is_exercise(stem) else exercises_in(work, file, names)
+            ):
+                owners[exercise].add(folder)
+    most = max(owners.values(), key=len, default=set())
+    return sorted(most) if len(most) >= FOLDERS_OF_A_CLASS else []
+
+
+def _read_manifest(work: Unpacked, names: NameReader) -> None:
     """`submit` records the id exactly. It is the student's word, so other sources outrank it."""
-    student = stage.bundle.submission
-    found = [parts for parts in stage.files if parts[-1] == MANIFEST_FILE]
-    if not found:
+    submission, student = work.packed.submission, work.packed.submission.student
+    if not (found := [parts for parts in work.files if parts[-1] == MANIFEST_FILE]):
         return
     try:
-        with stage.root.joinpath(*min(found, key=len)).open("rb") as file:
+        with work.root.joinpath(*min(found, key=len)).open("rb") as file:
             manifest = msgspec.json.decode(file.read(MAX_MANIFEST_BYTES), type=Manifest)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        student.notes.append(f"Its {MANIFEST_FILE} cannot be read, and was ignored.")
+        note = message("Its {file} cannot be read, and was ignored.", file=MANIFEST_FILE)
+        submission.notes.append(note)
         return
     if manifest.assignment != names.assignment and len(found) == 1:
-        student.flag(f"It was packed for the assignment {manifest.assignment}.")
-    claimed, stem = fold(manifest.id), ARCHIVE_SUFFIX.sub("", Path(student.source).name)
-    in_name = claimed == fold(student.id) or (
-        not names.numbered(stem) and claimed in fold(stem) and fold(manifest.name) in fold(stem)
-    )
-    if claimed and not student.lms and (stage.bundle.alone or in_name):
-        student.id, student.name = manifest.id.strip(), manifest.name
+        submission.hold(
+            message("It was packed for the assignment {name}.", name=manifest.assignment)
+        )
+    if (
+        not student.lms
+        and fold(manifest.id)
+        and (work.packed.alone or _is_named_for(submission, manifest, names))
+    ):
+        submission.student = replace(student, id=manifest.id.strip(), name=manifest.name, claims=())
         return
-    student.claims.append(manifest.id)
-    student.name = student.name or manifest.name
+    claims = (*student.claims, manifest.id)
+    submission.student = replace(student, name=student.name or manifest.name, claims=claims)
     if not student.lms:
-        student.notes.append(f"It was packed with the id {manifest.id}.")
+        submission.notes.append(message("It was packed with the id {id}.", id=manifest.id))
 
 
-def _refuse_versions(stage: Stage, code: list[Parts], names: Names) -> None:
+def _is_named_for(submission: Submission, manifest: Manifest, names: NameReader) -> bool:
+    """Whether the file's name is the manifest's, less what a file's name cannot hold."""
+    if fold(manifest.id) == fold(submission.student.id):
+        return True
+    stem = ARCHIVE_SUFFIX.sub("", Path(submission.source).name)
+    has_both = fold(manifest.id) in fold(stem) and fold(manifest.name) in fold(stem)
+    return has_both and not names.signature(stem)
+
+
+def _hold_two_versions(work: Unpacked, code: list[Parts], names: NameReader) -> None:
     """Two different hand-ins under one id, with no times to tell the later one by."""
-    items = stage.bundle.items
-    numbers = {stage.files[parts] for parts in code}
-    if len(numbers) < 2:
-        return
-    contents: dict[int, set[bytes]] = defaultdict(set)
+    items, files = work.packed.items, defaultdict(list)
     for parts in code:
-        contents[stage.files[parts]].add(stage.root.joinpath(*parts).read_bytes())
-    slots: dict[str, int] = {}
-    for number in sorted(numbers):
-        name, entry = items[number]
-        stem, suffix = split_suffix(name)
-        slot = "" if entry.is_bundle else name if names.is_exercise(stem) else suffix
-        earlier = slots.setdefault(slot, number)
-        if contents[earlier] != contents[number]:
-            stage.bundle.submission.flag(
-                f"{items[earlier][1].name} and {entry.name} differ, and nothing tells which is "
-                "the later. Remove one."
+        files[work.files[parts].item].append(work.root.joinpath(*parts))
+    first_of_kind: dict[str, int] = {}
+    for number in sorted(files):
+        first = first_of_kind.setdefault(_kind_of(items[number], names), number)
+        if first != number and _contents(files[first]) != _contents(files[number]):
+            work.packed.submission.hold(
+                message(
+                    "{first} and {second} differ, and nothing tells which is the later. "
+                    "Remove one.",
+                    first=items[first].download_name,
+                    second=items[number].download_name,
+                )
             )
             return
+
+
+def _kind_of(item: Item, names: NameReader) -> str:
+    """Two items of one kind are rivals: two archives, two notebooks, or one module twice."""
+    if item.is_folder or is_archive(item.name):
+        return "folder"
+    stem, suffix = split_suffix(item.name)
+    return item.name if names.is_exercise(stem) else suffix
+
+
+def _contents(files: list[Path]) -> set[bytes]:
+    return {file.read_bytes() for file in files}
