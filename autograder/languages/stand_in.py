@@ -5,12 +5,13 @@ token in the result is then replaced with that summary. The key holds what the r
 under the same treatment, so the two agree if the helper was asked the right questions.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from autograder.protocol.messages import Numbers
-from autograder.protocol.values import array_of, numbers_of
+from autograder.protocol.values import Array, array_of, numbers_of
 
 # Tokens fall, since rising costs would trip a student's guard against divergence.
 FIRST_TOKEN = 1_000_000.25
@@ -23,6 +24,11 @@ class Token(np.float64):
         return self
 
 
+@functools.lru_cache(maxsize=16)
+def _weights(size: int) -> Array:
+    return 2 + np.sin(np.arange(size, dtype=np.float64))
+
+
 class StandIn:
     def __init__(self) -> None:
         self.log: list[float] = []
@@ -32,7 +38,7 @@ class StandIn:
         summary = 1.0
         for argument in filter(np.ndim, (*arguments, *named.values())):
             values = np.asarray(argument, dtype=float).ravel()
-            weights = 2 + np.sin(np.arange(values.size))
+            weights = _weights(values.size)
             summary *= 0.001 + float(weights @ (np.abs(values) + values / 2)) / values.size
         self.log.append(summary)
         return Token(FIRST_TOKEN - (len(self.log) - 1))

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import textwrap
 from dataclasses import dataclass
 
 from autograder.languages.python import magics
@@ -12,6 +11,7 @@ from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
 DEFINED_NAME = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
+INDENTED_START = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+([ \t]+)")
 # All that `ast.parse` raises. A null byte gives ValueError, and deep nesting the last two.
 REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -96,8 +96,9 @@ def _last_line(block: Block) -> int:
 
 
 def _dedented(cell: str) -> str:
-    """IPython runs a cell that is indented as a whole."""
-    return textwrap.dedent(cell) if cell.lstrip("\n").startswith((" ", "\t")) else cell
+    """IPython takes the indentation of a cell's first line from every line that has it."""
+    first = INDENTED_START.match(cell)
+    return re.sub(f"(?m)^{first[1]}", "", cell) if first else cell
 
 
 class _ExportedMagics(ast.NodeTransformer):

@@ -15,7 +15,7 @@ COLUMN, ROW, MATRIX = frozenset({"column"}), frozenset({"row"}), frozenset({"mat
 TRANSPOSED = {"column": "row", "row": "column", "matrix": "matrix"}
 
 MATRIX_MAKERS = frozenset({"matrix", "mat", "asmatrix", "bmat"})
-MAY_MAKE_MATRIX = re.compile(r"mat(?:rix|lib)?\b")
+MAY_MAKE_MATRIX = re.compile(r"mat(?:rix)?[ \t]*\(|\.(?:as)?mat(?:rix)?\b")
 # Each makes an array of the shape that it is given.
 SHAPE_TAKERS = frozenset({"zeros", "ones", "empty", "full", "rand", "randn", "random"})
 # Each gives an array in the same form as the one that it is given.
@@ -32,7 +32,7 @@ def makes_matrix(program: Program) -> bool:
     for cell in program.cells:
         usage = Usage([*cell.nodes])
         names = usage.attributes | ((usage.calls | usage.calls_later) - program.defined_names)
-        if names & {*MATRIX_MAKERS, "matlib"}:
+        if names & MATRIX_MAKERS:
             return True
     return False
 

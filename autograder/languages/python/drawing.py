@@ -13,11 +13,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from autograder.languages.python.usage import Usage
+from autograder.languages.python.usage import Usage, bound_by
 
 LIBRARIES = frozenset({"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython"})
-# One of these is in the text of any file that draws.
-TELLTALES = ("plot", "pylab", "seaborn", "IPython", "plt.")
 # What `from pylab import *` and its like provide, beyond NumPy.
 FUNCTIONS = frozenset(
     {"annotate", "axes", "axhline", "axis", "axvline", "bar", "barh", "boxplot", "cla", "clabel"}
@@ -39,6 +37,8 @@ class Blank:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
+        if name == "pylab":
+            return blank_module(name)
         return (lambda *_, **__: (0.0, 1.0)) if name.endswith(("xlim", "ylim")) else self
 
     def _itself(self, *_: object, **__: object) -> Self:
@@ -78,30 +78,30 @@ def blank_module(name: str) -> Any:
     return module
 
 
-def leave_out_drawing(nodes: list[ast.stmt]) -> None:
-    """Replace each statement in a function that only draws, or pauses for a drawing, by `pass`."""
-    everything = [inner for node in nodes for inner in ast.walk(node)]
-    functions = [node for node in everything if isinstance(node, ast.FunctionDef)]
-    imported = _imported(everything) - {function.name for function in functions}
-    for function in functions:
-        _quieten(function, imported)
-
-
-def _imported(nodes: Iterable[ast.AST]) -> set[str]:
-    """The names that stand for a plotting library or a part of one. pylab's may be NumPy's."""
+def imported_names(imports: Iterable[ast.Import | ast.ImportFrom]) -> set[str]:
+    """The names that stand for a plotting library or a part of one."""
     names: set[str] = set()
-    for node in nodes:
+    for node in imports:
         if isinstance(node, ast.Import):
-            drawing = (each for each in node.names if each.name.partition(".")[0] in LIBRARIES)
-            names.update(each.asname or each.name.partition(".")[0] for each in drawing)
-        elif isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] in LIBRARIES:
-            given = {each.asname or each.name for each in node.names}
-            names |= given & FUNCTIONS if "pylab" in (node.module or "") else given
+            names.update(bound_by(each) for each in node.names if _is_library(each.name))
+        elif node.module and _is_library(node.module):
+            given = set(map(bound_by, node.names))
+            # What else comes from pylab is NumPy's.
+            names |= given & FUNCTIONS if "pylab" in node.module else given
             names |= FUNCTIONS if "*" in given else set()
     return names
 
 
-def _quieten(function: ast.FunctionDef, imported: set[str]) -> None:
+def may_draw(body: Usage, imported: set[str]) -> bool:
+    return not (imported.isdisjoint(body.reads) and METHODS.isdisjoint(body.attributes))
+
+
+def _is_library(module: str) -> bool:
+    return module.partition(".")[0] in LIBRARIES
+
+
+def leave_out_drawing(function: ast.AST, imported: set[str]) -> None:
+    """Empty each of a function's statements that only draws, or pauses for a drawing."""
     nodes = list(ast.walk(function))
     drawing = _drawing_names(nodes, imported)
     statements = [node for node in nodes if isinstance(node, ast.Expr)]
@@ -109,7 +109,8 @@ def _quieten(function: ast.FunctionDef, imported: set[str]) -> None:
     if idle:
         idle += [node for node in statements if _chain(node.value)[-1] in PAUSES]
     for node in idle:
-        node.value = ast.copy_location(ast.Constant(None), node)
+        # A constant would make a function that only draws look like a stub.
+        node.value = ast.copy_location(ast.Tuple([], ast.Load()), node)
 
 
 def _drawing_names(nodes: list[ast.AST], imported: set[str]) -> set[str]:
@@ -128,7 +129,12 @@ def _draws(value: ast.expr, drawing: set[str]) -> bool:
     if not isinstance(value, ast.Call):
         return False
     is_numpy = len(chain) > 1 and chain[1] in np.__all__ and chain[1] not in FUNCTIONS
-    return (chain[0] in drawing and not is_numpy) or not METHODS.isdisjoint(chain[1:])
+    if chain[0] in drawing:
+        return not is_numpy
+    # pandas also spells it `table.plot.scatter()`.
+    methods = chain[1:]
+    is_kind_of_plot = methods[-2:-1] == ["plot"] and methods[-1] in {*FUNCTIONS, "line"}
+    return is_kind_of_plot or (chain[0] != "self" and not METHODS.isdisjoint(methods[-1:]))
 
 
 def _chain(node: ast.expr) -> list[str]:

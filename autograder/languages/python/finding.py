@@ -122,9 +122,14 @@ def _called_with(code: Codebase, candidate: Candidate) -> tuple[str, ...]:
 
 def _may_assign(program: Program, folded: list[str]) -> bool:
     """Whether it may bind a name without `def`, judged without parsing."""
-    return any(
-        name in program.folded_text for name in (folded if "lambda" in program.text else folded[:1])
-    )
+    text = program.folded_text
+    if folded[0] in text and _binding_of(folded[0]).search(text):
+        return True
+    return "lambda" in text and any(_binding_of(name).search(text) for name in folded[1:])
+
+
+def _binding_of(folded: str) -> re.Pattern[str]:
+    return re.compile(rf"{folded}(?<!\w{folded})(?:[ \t]*[:=]|(?<=as {folded}))")
 
 
 def _named(program: Program, names: tuple[str, ...]) -> Iterator[Candidate]:
@@ -132,11 +137,16 @@ def _named(program: Program, names: tuple[str, ...]) -> Iterator[Candidate]:
     for statement in program.statements:
         for name, node in _definitions(statement, names[0]):
             if how := naming_of(name, names):
-                defined.add(name)
+                if not is_stub(node):
+                    defined.add(name)
                 yield _candidate(program, statement, name, node, how)
         for name in _other_names(statement.node):
             # After a definition, an assignment is more often a driver's result than a function.
-            if fold(name) == fold(names[0]) and name not in defined:
+            if (
+                fold(name) == fold(names[0])
+                and name not in defined
+                and statement.standing == "code"
+            ):
                 defined.add(name)
                 imported = isinstance(statement.node, ast.ImportFrom)
                 yield _located(program, statement, name, statement.node, indirect=imported)
@@ -203,7 +213,7 @@ def _located(
         statement.index,
         state="stub" if is_stub(node) else "written",
         indirect=indirect,
-        in_text_cell=statement.in_text_cell,
+        in_text_cell=statement.standing == "text cell",
         digest=_digest(program, statement, node),
     )
 

@@ -104,13 +104,11 @@ class Script:
         wanted = set(names) - self.sought
         if not wanted:
             return
-        if self.around.setup.whole_file:
-            wanted |= {name for each in self.program.statements for name in each.usage.reads}
+        everything = self.needs.whole_file() if self.around.setup.whole_file else []
+        wanted.update(name for each in everything for name in each.usage.reads)
         chosen, sought = self._choose(wanted - self.sought)
         stars = self.program.index.binders.get("*", [])
-        if self.around.setup.whole_file:
-            chosen.update(s for s in self.program.statements if not self.needs.is_passed_over(s))
-        for statement in sorted(chosen.union(stars), key=lambda each: each.index):
+        for statement in sorted(chosen.union(stars, everything), key=lambda each: each.index):
             if isinstance(statement.node, ast.ImportFrom) and "*" in statement.usage.binds:
                 self._import_star(statement, statement.node, sought)
             elif statement not in self.done:
@@ -171,7 +169,7 @@ class Script:
 
     def _import_star(self, statement: Statement, node: ast.ImportFrom, names: set[str]) -> None:
         """Only the names in use are fetched, which spares the many that NumPy loads on demand."""
-        source = node.module or ""
+        source, names = node.module or "", names - self.needs.answers.keys()
         try:
             if sibling := self.around.sibling(self.program, source, node.level):
                 sibling.require(names)

@@ -2,7 +2,7 @@
 
 import ast
 
-from autograder.languages.python.parsing import IMPORTS, Program, Statement
+from autograder.languages.python.parsing import DEFINITIONS, IMPORTS, Program, Statement
 
 
 class Needs:
@@ -14,14 +14,23 @@ class Needs:
     def providers(self, name: str) -> list[Statement]:
         """The statements that bind, fill or set a name, in the file's order."""
         binders = self.index.binders.get(name, [])
-        if any(each.defines(name) for each in binders):
+        if any(each.defines(name) and not each.is_stub for each in binders):
             # A driver's `f = f(data)` would replace the function with its result.
-            providers = [each for each in binders if name not in each.usage.calls]
-        elif binders and all(isinstance(each.node, IMPORTS) for each in binders):
+            providers = [each for each in binders if _may_bind_a_function(each, name)]
+        elif binders and all(name in each.imported or each.is_stub for each in binders):
             providers = binders
         else:
             providers = self._of_a_variable(name, binders)
-        return [each for each in providers if not self.is_passed_over(each)]
+        providers = [each for each in providers if not self.is_passed_over(each)]
+        if any(each.standing == "code" and not each.is_stub for each in binders):
+            answer = self.answers.get(name)
+            return [each for each in providers if each.standing == "code" or each is answer]
+        return providers
+
+    def whole_file(self) -> list[Statement]:
+        """All that importing the file would run, apart from an answer's rivals."""
+        code = (each for each in self.program.statements if each.standing == "code")
+        return [each for each in code if not self.is_passed_over(each)]
 
     def as_defined(self, name: str, providers: list[Statement]) -> list[Statement]:
         """Those providers that made the name what it was where the answer was defined.
@@ -49,9 +58,7 @@ class Needs:
             if name in self.answers:
                 rivals = isinstance(statement.node, (*IMPORTS, ast.ClassDef))
                 return (rivals or statement.defines(name)) and statement is not self.answers[name]
-        if statement.in_text_cell:
-            return any(not each.in_text_cell for each in self._filled_in_namesakes(statement))
-        return statement.is_stub and bool(self._filled_in_namesakes(statement))
+        return statement.is_stub and self._has_filled_in_namesake(statement)
 
     def variables(self, names: set[str]) -> set[str]:
         """Those of `names` that the file binds otherwise than by an import or a definition."""
@@ -59,7 +66,7 @@ class Needs:
             name
             for name in names
             for each in self.index.binders.get(name, ())
-            if not isinstance(each.node, (*IMPORTS, ast.FunctionDef, ast.ClassDef))
+            if not isinstance(each.node, (*IMPORTS, *DEFINITIONS))
         }
 
     def _of_a_variable(self, name: str, binders: list[Statement]) -> list[Statement]:
@@ -69,18 +76,24 @@ class Needs:
             providers.update(self.index.callers.get(setter, ()))
         return sorted(providers, key=lambda each: each.index)
 
-    def _filled_in_namesakes(self, statement: Statement) -> list[Statement]:
-        return [
-            other
-            for name in statement.usage.binds
+    def _has_filled_in_namesake(self, stub: Statement) -> bool:
+        return any(
+            not other.is_stub and (other.usage.bodies or isinstance(other.node, ast.ImportFrom))
+            for name in stub.usage.binds
             for other in self.index.binders[name]
-            if not other.is_stub
-            and (
-                statement.in_text_cell
-                or other.functions
-                or isinstance(other.node, ast.ImportFrom | ast.ClassDef)
-            )
-        ]
+        )
+
+
+def _may_bind_a_function(statement: Statement, name: str) -> bool:
+    """False of a driver that reuses a function's name for a result, and may take long to run."""
+    match statement.node:
+        case ast.Assign([ast.Name()], ast.Name() | ast.Attribute()):
+            return True
+        case ast.Assign([ast.Name()], ast.Call(_, [ast.Name(wrapped), *_])) if wrapped == name:
+            return True
+        case ast.ClassDef():
+            return True
+    return statement.defines(name) or name in statement.imported
 
 
 def _same_import(one: Statement, other: Statement) -> bool:

@@ -7,28 +7,37 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 from types import CodeType
+from typing import Literal
 
 from autograder.languages.names import fold as fold
 from autograder.languages.names import folded_stem
 from autograder.languages.python import drawing
 from autograder.languages.python.cells import BrokenBlock, Parsed
-from autograder.languages.python.usage import Usage
+from autograder.languages.python.usage import Usage, bound_by
 from autograder.protocol.messages import Source
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 Function = ast.FunctionDef | ast.Lambda
+# Where a statement stands. One in a text cell, or in the driver under `if __name__ == ...`, is
+# run only for a name that nothing else provides.
+Standing = Literal["code", "text cell", "driver"]
 
 
 class Statement:
-    def __init__(self, node: ast.stmt, index: int, cell: int | None, in_text_cell: bool) -> None:
-        self.node, self.index, self.cell, self.in_text_cell = node, index, cell, in_text_cell
+    def __init__(self, node: ast.stmt, index: int, cell: int | None, standing: Standing) -> None:
+        self.node, self.index, self.cell, self.standing = node, index, cell, standing
         self.usage = Usage([node])
         # The functions that it defines, by name, however deep in `if`, `try` or `with`.
         self.functions = _functions(node) if self.usage.bodies else []
         self.is_stub = is_stub(node)
         # A function is loaded afresh for each convention, so its code is kept for each rewriting.
         self.compiled: dict[object, CodeType] = {}
+
+    @property
+    def imported(self) -> set[str]:
+        """The names that it binds by an import, also inside `try`."""
+        return self.usage.binds & {bound_by(a) for each in self.usage.imports for a in each.names}
 
     def defines(self, name: str) -> bool:
         return any(name == each for each, _ in self.functions)
@@ -109,8 +118,6 @@ class Program:
             # A text cell that is not code from end to end only quotes some.
             if number not in source.text_cells or not parsed.broken:
                 cells.append(parsed)
-        if not self.draws and any(word in self.text for word in drawing.TELLTALES):
-            drawing.leave_out_drawing([node for cell in cells for node in cell.nodes])
         return cells
 
     @cached_property
@@ -121,9 +128,22 @@ class Program:
     def statements(self) -> list[Statement]:
         statements: list[Statement] = []
         for parsed in self.cells:
-            in_text_cell = parsed.cell in self.source.text_cells
-            for node in _flattened(parsed.nodes):
-                statements.append(Statement(node, len(statements), parsed.cell, in_text_cell))
+            is_text = parsed.cell in self.source.text_cells
+            for node, standing in _flattened(parsed.nodes, "text cell" if is_text else "code"):
+                statements.append(Statement(node, len(statements), parsed.cell, standing))
+        return statements if self.draws else self._without_drawing(statements)
+
+    def _without_drawing(self, statements: list[Statement]) -> list[Statement]:
+        imports = (node for each in statements for node in each.usage.imports)
+        imported = drawing.imported_names(imports)
+        if imported:
+            imported -= {name for each in statements for name in each.usage.binds - each.imported}
+        for old in statements:
+            bodies = old.usage.bodies
+            if drawers := [each for each in bodies if drawing.may_draw(bodies[each], imported)]:
+                for function in drawers:
+                    drawing.leave_out_drawing(function, imported)
+                statements[old.index] = Statement(old.node, old.index, old.cell, old.standing)
         return statements
 
     @cached_property
@@ -147,19 +167,25 @@ def _does_nothing(node: ast.stmt) -> bool:
     return False
 
 
-def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+def _flattened(body: list[ast.stmt], standing: Standing) -> Iterator[tuple[ast.stmt, Standing]]:
     for node in body:
         if isinstance(node, ast.Import):
             # One absent library must not take the others on its line with it.
-            yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+            for name in node.names:
+                yield ast.copy_location(ast.Import([name]), node), standing
         elif isinstance(node, ast.ImportFrom):
             for name in node.names:
-                yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
+                single = ast.ImportFrom(node.module, [name], node.level)
+                yield ast.copy_location(single, node), standing
         elif isinstance(node, ast.If) and _asks_if_main(node.test):
-            yield from _flattened(list(filter(_only_defines, node.body)))
-            yield from _flattened(node.orelse)
+            for inner in node.body:
+                if _functions(inner) or isinstance(inner, (ast.ClassDef, *IMPORTS)):
+                    yield from _flattened([inner], standing)
+                elif isinstance(inner, ast.Assign | ast.AnnAssign):
+                    yield inner, "driver"
+            yield from _flattened(node.orelse, standing)
         else:
-            yield node
+            yield node, standing
 
 
 def _asks_if_main(test: ast.expr) -> bool:
@@ -169,15 +195,6 @@ def _asks_if_main(test: ast.expr) -> bool:
         case ast.Compare(_, [ast.Eq()], [ast.Name("__name__")]):
             return True
     return False
-
-
-def _only_defines(node: ast.stmt) -> bool:
-    """True of what is worth keeping from a driver: definitions, imports and constants."""
-    if _functions(node) or isinstance(node, (ast.ClassDef, *IMPORTS)):
-        return True
-    if not isinstance(node, ast.Assign | ast.AnnAssign):
-        return False
-    return not any(isinstance(inner, ast.Call | ast.Name) for inner in ast.walk(node.value or node))
 
 
 def _functions(statement: ast.stmt) -> list[tuple[str, Function]]:

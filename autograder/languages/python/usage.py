@@ -22,9 +22,10 @@ class Usage:
         # What the functions that it defines bind or change, and call, once they are called.
         self.sets_later: set[str] = set()
         self.calls_later: set[str] = set()
-        # These two include what stands inside those functions.
+        # These three include what stands inside those functions.
         self.strings: set[str] = set()
         self.attributes: set[str] = set()
+        self.imports: list[ast.Import | ast.ImportFrom] = []
         # The same record for the inside of each of those functions.
         self.bodies: dict[Function, Usage] = {}
         self._pending = nodes
@@ -77,8 +78,9 @@ class Usage:
             self.reads.add(node.target.id)
         self._pending += (node.target, node.value)
 
-    def _import(self, node: ast.alias) -> None:
-        self.binds.add(node.asname or node.name.partition(".")[0])
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        self.imports.append(node)
+        self.binds.update(map(bound_by, node.names))
 
     def _global(self, node: ast.Global) -> None:
         self.declared_global.update(node.names)
@@ -122,6 +124,7 @@ class Usage:
     def _include(self, inner: "Usage") -> None:
         self.strings |= inner.strings
         self.attributes |= inner.attributes
+        self.imports += inner.imports
 
 
 _VISITS: dict[type, Callable[[Usage, Any], None]] = {
@@ -133,7 +136,8 @@ _VISITS: dict[type, Callable[[Usage, Any], None]] = {
     ast.Call: Usage._call,
     ast.Expr: Usage._expression,
     ast.AugAssign: Usage._update,
-    ast.alias: Usage._import,
+    ast.Import: Usage._import,
+    ast.ImportFrom: Usage._import,
     ast.Global: Usage._global,
     ast.FunctionDef: Usage._function,
     ast.AsyncFunctionDef: Usage._function,
@@ -144,6 +148,10 @@ _VISITS: dict[type, Callable[[Usage, Any], None]] = {
     ast.DictComp: Usage._comprehension,
     ast.GeneratorExp: Usage._comprehension,
 }
+
+
+def bound_by(imported: ast.alias) -> str:
+    return imported.asname or imported.name.partition(".")[0]
 
 
 def root_of(node: ast.AST) -> str:

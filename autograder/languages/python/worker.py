@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import importlib
 import io
 import os
 import site
@@ -267,6 +268,7 @@ print(model_error(np.ones((2, 2)), np.zeros(2)))
 
 def warm_up() -> None:
     """Do once, in the process that children are copied from, what is slow only the first time."""
+    importlib.import_module("numpy.random")
     streams = sys.stdin, sys.stdout, sys.stderr
     worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
     worker._open([Source("work.py", [WARM_UP_SCRIPT])])
