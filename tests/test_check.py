@@ -88,7 +88,7 @@ def test_bad_arguments_get_one_line(autograder, arguments, cause):
     [
         ("assignments/linear_regression/assignment.toml", "points = 20", "pionts = 20", "pionts"),
         ("assignments/linear_regression/assignment.toml", "title =", "title", "not valid"),
-        ("assignments/linear_regression/assignment.toml", "points = 20", "points = 2", "build"),
+        ("assignments/linear_regression/assignment.toml", '["J"]', '["cost"]', "build"),
         ("assignments/linear_regression/test_public.py", "[2.0, 1.0]", "[2.0, 5.0]", "build"),
         ("assignments/linear_regression/key.json", '"calls"', '"cells"', "build"),
         ("solutions/linear_regression/rms.py", "**2", "**4", "build"),
@@ -121,8 +121,8 @@ def test_plain_pytest_gives_the_same_verdicts(course):
     write_handin(folder, computeCost=NO_HALF)
     wrong = run()
     assert (right.returncode, wrong.returncode) == (0, 1)
-    assert "Score: 49/49" in right.stdout
-    assert "Score: 39/49" in wrong.stdout
+    assert "Score: 49/100" in right.stdout
+    assert "Score: 39/100" in wrong.stdout
     assert "Likely cause: Your cost is twice" in wrong.stdout
     assert "autograder" not in wrong.stdout.replace(str(course), "")
 
@@ -138,9 +138,9 @@ def test_watch_checks_again_on_save(tmp_path):
         threading.Thread(target=lambda: [*map(lines.put, watcher.stdout)], daemon=True).start()
         scores = (line for line in iter(lambda: lines.get(timeout=60), None) if "Score" in line)
         try:
-            assert "39/49" in next(scores)
+            assert "39/100" in next(scores)
             shutil.copy(REFERENCE / "computeCost.py", work)
-            assert "49/49" in next(scores)
+            assert "49/100" in next(scores)
         finally:
             watcher.kill()
 

@@ -4,7 +4,7 @@ import pytest
 from styles import ASSIGNMENT, edited, mark_each, named
 from wrong_answers import WRONG_ANSWERS
 
-from autograder.marking.key import read_key
+from autograder.checking.keys import read_key
 
 KINDS = {
     (exercise, mistake.id): mistake.kind

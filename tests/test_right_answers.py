@@ -126,5 +126,5 @@ def test_old_numpy_is_flagged_for_the_instructor_only_where_it_was_used(results)
         for name, result in results.items()
     }
     assert sorted(name for name, text in flags.items() if text) == ["old_numpy", "pylab"]
-    assert "np.sum of a generator" in flags["pylab"]
-    assert all(part in flags["old_numpy"] for part in ("np.mat", "np.float", ".item()"))
+    assert "np.sum(generator)" in flags["pylab"]
+    assert all(part in flags["old_numpy"] for part in ("np.mat", "np.float", "float(array)"))

@@ -1,31 +1,135 @@
 """A hand-in once it is marked: its scorecard, and its functions for a report to call."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec import structs
-
-from autograder.course.layout import Assignment
-from autograder.languages.python.parsing import fold
-from autograder.marking.examination import Examination, FailedHelpers
-from autograder.marking.key import ExerciseKey
+from autograder.checking.contents import contents_of
+from autograder.checking.runner import Children, ChildRunner
+from autograder.marking.approach import Approach
+from autograder.marking.attempt import Attempt
+from autograder.marking.exercise import ExerciseMarking
+from autograder.marking.findings import RuntimeLacks
+from autograder.marking.handin import HandInMarking
 from autograder.marking.scorecard import Scorecard, tidy
-from autograder.marking.scoring import result_of
-from autograder.protocol.messages import Numbers, Returned, Setup
+from autograder.protocol.messages import Returned
+from autograder.protocol.problems import Problem, describe
+from autograder.protocol.value_types import Numbers
 from autograder.protocol.values import array_of, pack_argument
 from autograder.runtimes.connection import Allowance
-from autograder.runtimes.session import Session
+from autograder.wording import _
 
 
 class CallFailed(Exception):
     """The student's function gave no result. The message says why."""
 
 
-def stand_in_names(assignment: Assignment, helpers: list[str]) -> tuple[str, ...]:
-    exercises = [each for each in assignment.settings.exercises if each.name in helpers]
-    return tuple(fold(name) for each in exercises for name in (each.name, *each.aliases))
+def mark_functions(
+    children: Children, isolation: str, *, hidden: bool, only: str | None
+) -> "Functions":
+    assignment = children.provider.assignment
+    settings = assignment.settings
+    runners = {each.name: ChildRunner(children, each) for each in settings.exercises}
+    marking = HandInMarking(settings, runners, contents_of(children.handin, assignment))
+    children.graded = lambda name: marking.exercises[name].choice.candidate
+    results = marking.run(hidden=hidden, only=only)
+    holds = marking.holds(results)
+    if any(result.score < result.max_score for result in results):
+        holds += map(RuntimeLacks, children.lacks)
+    scorecard = Scorecard(
+        assignment=assignment.name,
+        score=tidy(sum(result.score for result in results)),
+        max_score=tidy(sum(result.max_score for result in results)),
+        public_only=not hidden,
+        isolation=isolation,
+        exercises=results,
+        holds=holds,
+    )
+    return Functions(scorecard, marking, children)
 
 
-def documented_value(part: Numbers | str | None, dimensions: int) -> Any:
+class Functions:
+    """Calls take the documented shapes, and go by the approach that the checks settled."""
+
+    def __init__(self, scorecard: Scorecard, marking: HandInMarking, children: Children) -> None:
+        self.scorecard, self.marking, self.children = scorecard, marking, children
+        self.status = {result.name: result.status for result in scorecard.exercises}
+        self.runners: dict[str, ChildRunner] = {}
+        # Asking a function that was stopped again would cost the same time for the same end.
+        self.given_up: dict[Approach, CallFailed] = {}
+
+    def call(self, name: str, *arguments: object) -> Any:
+        (result,) = self.call_many(name, [arguments])
+        if isinstance(result, CallFailed):
+            raise result
+        return result
+
+    def call_many(self, name: str, rows: Sequence[Sequence[object]]) -> list[Any]:
+        """For each row of arguments, its result or a CallFailed, all in one exchange."""
+        marking = self.marking.exercises[name]
+        if refusal := self._refusal(marking):
+            return [refusal] * len(rows)
+        assert marking.trial
+        attempt = marking.trial.attempt
+        packed = [list(map(pack_argument, row)) for row in rows]
+        # A report shows the student's own numbers, so their own helper is tried first.
+        first = attempt.approach
+        if not self.marking.failed_helpers(marking.exercise).timed_out:
+            first = first.but(stand_ins=(), asks_for_helpers=False)
+        replies = self._replies(name, first, packed)
+        failed = [row for row, reply in enumerate(replies) if isinstance(reply, CallFailed)]
+        if failed and first != attempt.approach:
+            again = self._replies(name, attempt.approach, [packed[row] for row in failed])
+            for row, reply in zip(failed, again, strict=True):
+                replies[row] = reply
+        return [
+            reply if isinstance(reply, CallFailed) else _values(reply, attempt, marking)
+            for reply in replies
+        ]
+
+    def wrong_helpers(self, name: str) -> list[str]:
+        """A function passes its checks apart from a wrong helper, but its results here use that."""
+        marking = self.marking.exercises[name]
+        trial = marking.trial
+        if not (trial and (trial.attempt.stood_in or trial.approach.asks_for_helpers)):
+            return []
+        return [each for each in marking.exercise.helpers if self.status.get(each) == "failed"]
+
+    def _refusal(self, marking: ExerciseMarking) -> CallFailed | None:
+        name, candidate = marking.exercise.name, marking.choice.candidate
+        if self.status[name] == "not_started":
+            return CallFailed(_("{name} is not written yet", name=name))
+        if marking.trial:
+            replies = marking.trial.attempt.replies
+            problem = replies.loaded.problem or replies.stopped
+            return _failed(name, problem) if problem else None
+        if problem := candidate.problem if candidate else marking.unread:
+            return _failed(name, problem)
+        return CallFailed(_("{name} was not found", name=name))
+
+    def _replies(
+        self, name: str, approach: Approach, calls: list[list[Numbers]]
+    ) -> list[Returned | CallFailed]:
+        if approach in self.given_up:
+            return [self.given_up[approach]] * len(calls)
+        runner = self._runner(name)
+        setup = approach.setup(len(runner.exercise.parameters))
+        done = runner.run(setup, list(map(approach.arguments, calls)), secret=False)
+        replies = [_failed(name, each.problem) if each.problem else each for each in done.returned]
+        if problem := done.stopped or done.loaded.problem:
+            self.given_up[approach] = _failed(name, problem)
+            replies += [self.given_up[approach]] * (len(calls) - len(replies))
+        return replies
+
+    def _runner(self, name: str) -> ChildRunner:
+        """One with a report's longer time."""
+        if name not in self.runners:
+            seconds = self.marking.settings.limits.report_cpu_seconds
+            self.runners[name] = ChildRunner(self.children, self.marking.exercises[name].exercise)
+            self.runners[name].allowance = Allowance.of(seconds, seconds)
+        return self.runners[name]
+
+
+def documented_value(part: object, dimensions: int) -> Any:
     """A returned part with the documented number of axes, where its size allows."""
     if not isinstance(part, Numbers):
         return None
@@ -38,102 +142,24 @@ def documented_value(part: Numbers | str | None, dimensions: int) -> Any:
     return squeezed.reshape(squeezed.shape + (1,) * (dimensions - squeezed.ndim))
 
 
-class Functions:
-    def __init__(
-        self,
-        assignment: Assignment,
-        keys: dict[str, ExerciseKey],
-        session: Session,
-        only: str | None,
-    ) -> None:
-        self.assignment, self.session = assignment, session
-        settings = assignment.settings
-        wanted = {only or each.name for each in settings.exercises}
-        for exercise in reversed(settings.exercises):
-            wanted.update(exercise.helpers if exercise.name in wanted else ())
-        self.exams = {
-            each.name: Examination(session, settings, each, keys[each.name])
-            for each in settings.exercises
-            if each.name in wanted
-        }
-        self.allowances: dict[str, Allowance] = {}
-        self.given_up: dict[Setup, str] = {}
-        # All public calls come first, so that one child serves a hand-in that is right.
-        for exam in self.exams.values():
-            exam.sit_public(self._failed_helpers(exam))
-        hidden = any(check.hidden for key in keys.values() for check in key.checks)
-        for exam in self.exams.values() if hidden else ():
-            exam.sit_hidden(self._failed_helpers(exam))
-        results = [
-            result_of(exam, settings.marks)
-            for name, exam in self.exams.items()
-            if only in (None, name)
-        ]
-        self.scorecard = Scorecard(
-            assignment=assignment.name,
-            score=tidy(sum(result.score for result in results)),
-            max_score=tidy(sum(result.max_score for result in results)),
-            public_only=not hidden,
-            isolation=session.isolation,
-            exercises=results,
-        )
+def _values(reply: Returned, attempt: Attempt, marking: ExerciseMarking) -> Any:
+    """A reply's values in the documented order and shapes, or a CallFailed."""
+    dimensions, stood_in = attempt.key.dimensions, reply.stood_in or ()
+    usable: dict[int | None, object] = {
+        place: part for place, part in enumerate(reply.parts) if place not in stood_in
+    }
+    # Several single numbers may come as one list or array.
+    if attempt.layout.returned > 1 and len(usable) == 1 and not any(dimensions):
+        together = documented_value(usable.get(0), 1)
+        if together is not None and together.shape == (attempt.size,):
+            return tuple(together.tolist())
+    values = tuple(map(documented_value, map(usable.get, attempt.layout.places), dimensions))
+    if not values or values[0] is None:
+        name, main = marking.exercise.name, marking.exercise.main
+        return CallFailed(_("{name} did not return {value}", name=name, value=main))
+    return values if len(values) > 1 else values[0]
 
-    def call(self, name: str, *arguments: object) -> Any:
-        """Call a function with documented shapes, under the convention that its checks settled."""
-        exam = self.exams[name]
-        attempt = exam.attempt
-        result = next(each for each in self.scorecard.exercises if each.name == name)
-        if result.status == "not_started":
-            raise CallFailed(f"{name} is not written yet")
-        if attempt is None or attempt.is_cut_short:
-            failures = [check.failure for check in result.checks if check.failure]
-            reason = next((f.message for f in failures if f.kind in ("error", "timeout")), "")
-            raise CallFailed(f"{name}: {reason.rstrip('.')}" if reason else f"{name} was not found")
-        packed = list(map(pack_argument, arguments))
-        setup = attempt.setup
-        try:
-            # A report shows the student's own numbers, so their own helper is tried first.
-            own = not self._failed_helpers(exam).timed_out
-            reply = self._reply(
-                exam, structs.replace(setup, stand_ins=()) if own else setup, packed
-            )
-        except CallFailed:
-            if not (own and setup.stand_ins):
-                raise
-            reply = self._reply(exam, setup, packed)
-        usable = {i: part for i, part in enumerate(reply.parts) if i not in (reply.stood_in or ())}
-        if attempt.form[0] > 1 and len(usable) == 1 and not any(exam.key.dimensions):
-            together = documented_value(usable.get(0), 1)
-            if together is not None and together.shape == (attempt.size,):
-                return tuple(together.tolist())
-        values = tuple(
-            map(documented_value, map(usable.get, attempt.form[1:]), exam.key.dimensions)
-        )
-        if values[0] is None:
-            raise CallFailed(f"{name} did not return {exam.exercise.main}")
-        return values if len(values) > 1 else values[0]
 
-    def _reply(self, exam: Examination, setup: Setup, arguments: list[Numbers]) -> Returned:
-        name, limits = exam.exercise.name, self.session.limits
-        if setup in self.given_up:
-            raise CallFailed(self.given_up[setup])
-        fresh = Allowance.of(limits.report_cpu_seconds, limits.report_cpu_seconds)
-        allowance = self.allowances.setdefault(name, fresh)
-        several_parts = len(exam.exercise.returns) > 1
-        result = self.session.run(setup, [arguments], allowance, several_parts=several_parts)
-        if result.stopped:
-            # Asking again would cost the same time for the same end.
-            self.given_up[setup] = f"{name}: {result.stopped.problem.message}"
-            raise CallFailed(self.given_up[setup])
-        if problem := result.loaded.problem or result.returned[0].problem:
-            place = f" ({problem.location})" if problem.location else ""
-            raise CallFailed(f"{name}: {problem.message}{place}")
-        return result.returned[0]
-
-    def _failed_helpers(self, exam: Examination) -> FailedHelpers:
-        helpers = list(exam.exercise.helpers)
-        if all(self.exams[name].serves_its_callers for name in helpers):
-            return FailedHelpers()
-        timed_out = any(self.exams[name].timed_out for name in helpers)
-        graded = [fold(each.name) for name in helpers if (each := self.exams[name].candidate)]
-        return FailedHelpers((*stand_in_names(self.assignment, helpers), *graded), timed_out)
+def _failed(name: str, problem: Problem) -> CallFailed:
+    text = f"{name}: {str(describe(problem)).rstrip('.。')}"
+    return CallFailed(f"{text} ({problem.location})" if problem.location else text)

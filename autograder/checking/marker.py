@@ -1,27 +1,43 @@
 """Marks hand-ins against the recorded key. Every command and platform grades through this."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec import structs
+
+from autograder.checking.dialect import in_dialect
+from autograder.checking.keys import Keys, load_keys, stub_marks
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
+from autograder.languages.base import Language
 from autograder.languages.handin import HandIn, read_handin
-from autograder.marking.key import ExerciseKey, joined, read_key
+from autograder.languages.table import LANGUAGES
+from autograder.marking.key import ExerciseKey, Key
 from autograder.marking.scorecard import Scorecard
 from autograder.protocol.errors import GraderFault as GraderFault
-from autograder.runtimes.launcher import Launcher
-from autograder.runtimes.session import Sandbox, Session, proven_isolation
+from autograder.protocol.errors import SandboxUnavailable
+from autograder.protocol.messages import Candidate
+from autograder.runtimes.runtime import WorkerSpec
+from autograder.runtimes.sandbox import Choice, Guarding, Sandbox
+from autograder.runtimes.session import Session
+from autograder.wording import _
 
 if TYPE_CHECKING:
     from autograder.checking.functions import Functions
+    from autograder.checking.live_checks import LiveChecks
+
+# Checks and references are written in it, and the sandbox is proven with it.
+HOME_LANGUAGE = "python"
 
 
 class Marker:
-    """Making one starts its server. Entering it waits until the guards are proven.
+    """Making one starts its runtime. Entering it waits until the guards are proven.
 
     Any number of threads may mark at once. `secret` names more that student code must not read.
+    Given `keys`, the public one first, it applies none of the instructor's rulings. Given
+    `open_session`, it starts no runtime of its own.
     """
 
     def __init__(
@@ -29,43 +45,44 @@ class Marker:
         assignment: Assignment,
         *,
         hidden: bool = False,
-        sandbox: Sandbox = "off",
+        sandbox: Guarding = "off",
+        choice: Choice = "auto",
         secret: Sequence[Path] = (),
-        keys: dict[str, ExerciseKey] | None = None,
+        keys: Sequence[Key] = (),
+        open_session: Callable[[HandIn, Language], Session] | None = None,
     ) -> None:
-        self.assignment, self.sandbox = assignment, sandbox
         course = assignment.course
-        self.launcher = Launcher(
-            guarded=sandbox != "off",
+        self.assignment = _without_prices(assignment) if keys else assignment
+        self.sandbox = Sandbox(
+            sandbox,
+            choice,
             readable=[course.data],
             secrets=[course.solutions, course.assignments, *secret],
+            secret_files=[assignment.key_file(hidden=True)] if hidden else [],
         )
-        self.key_files = [assignment.key_file(hidden=True)] if hidden else []
-        try:
-            self.keys = keys or joined(
-                read_key(assignment, hidden=False),
-                read_key(assignment, hidden=True) if hidden else None,
-            )
-        except BaseException:
-            self.close()
-            raise
+        self._dialects: dict[str, dict[str, ExerciseKey]] = {}
+        self._stub_marks: dict[str, tuple[str, ...]] = {}
+        self._open_session = open_session
+        self.isolation = "none"
+        with self._closed_on_error():
+            if not open_session:
+                self.sandbox.prepare(LANGUAGES[HOME_LANGUAGE].worker)
+            self.keys = Keys.as_recorded(*keys) if keys else load_keys(assignment, hidden=hidden)
 
     def __enter__(self) -> Self:
-        try:
-            # NumPy loads here while the server loads its own.
+        with self._closed_on_error():
+            # NumPy loads here while the runtime loads its own.
             import autograder.checking.functions  # noqa: F401
 
-            self.isolation = proven_isolation(self.launcher, self.sandbox, self.key_files)
-        except BaseException:
-            self.close()
-            raise
+            if not self._open_session:
+                self.isolation = self.sandbox.runtime_for(LANGUAGES[HOME_LANGUAGE].worker).isolation
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
 
     def close(self) -> None:
-        self.launcher.close()
+        self.sandbox.close()
 
     def mark(self, work: Path | HandIn, only: str | None = None) -> Scorecard:
         with self.open(work, only) as functions:
@@ -74,17 +91,77 @@ class Marker:
     @contextlib.contextmanager
     def open(self, work: Path | HandIn, only: str | None = None) -> Iterator["Functions"]:
         """Mark a hand-in, and keep its functions ready to be called."""
-        from autograder.checking.functions import Functions
+        from autograder.checking.functions import mark_functions
+        from autograder.checking.runner import Children
 
-        if only is not None and only not in self.keys:
-            raise UserError(f"There is no exercise {only!r}. Choose from: {', '.join(self.keys)}.")
+        if only is not None and only not in self.keys.exercises:
+            raise UserError(
+                _(
+                    "There is no exercise {name!r}. Choose from: {names}.",
+                    name=only,
+                    names=", ".join(self.keys.exercises),
+                )
+            )
         handin = work if isinstance(work, HandIn) else read_handin(work)
-        session = Session(self.launcher, self.assignment.settings.limits, self.isolation, handin)
-        with contextlib.closing(session):
+        hidden = self.keys.hidden is not None
+        with contextlib.closing(Children(self, handin)) as children:
             try:
-                functions = Functions(self.assignment, self.keys, session, only)
+                functions = mark_functions(children, self.isolation, hidden=hidden, only=only)
             except UserError:
                 raise
             except Exception as error:
-                raise GraderFault(f"The grader failed: {type(error).__name__}: {error}") from error
+                cause = f"{type(error).__name__}: {error}"
+                raise GraderFault(_("The grader failed: {cause}", cause=cause)) from error
             yield functions
+
+    def keys_in(self, language: str) -> dict[str, ExerciseKey]:
+        if language not in self._dialects:
+            self._dialects[language] = in_dialect(self.keys.exercises, self.assignment, language)
+        return self._dialects[language]
+
+    def stub_marks(self, language: str) -> tuple[str, ...]:
+        if language not in self._stub_marks:
+            self._stub_marks[language] = stub_marks(self.assignment, self.keys.public, language)
+        return self._stub_marks[language]
+
+    def session(self, handin: HandIn, language: str = HOME_LANGUAGE) -> Session:
+        if self._open_session:
+            return self._open_session(handin, LANGUAGES[language])
+        try:
+            return self._session(handin, LANGUAGES[language].worker)
+        except SandboxUnavailable as error:
+            raise LANGUAGES[language].cannot_guard() from error
+
+    def reading_session(self, handin: HandIn, language: str) -> Session:
+        return self._session(handin, LANGUAGES[language].finder)
+
+    def live_checks(
+        self, session: Session, graded: Callable[[str], Candidate | None]
+    ) -> "LiveChecks | None":
+        if not any(key.live for key in self.keys.recorded):
+            return None
+        # This imports pytest, which most assignments never need.
+        from autograder.checking.live_checks import LiveChecks
+
+        keys = self.keys
+        return LiveChecks(
+            self.assignment, keys.recorded, keys.exercises, session, self.session, graded
+        )
+
+    def _session(self, handin: HandIn, worker: WorkerSpec) -> Session:
+        limits = self.assignment.settings.limits
+        return Session(self.sandbox.runtime_for(worker), worker, limits, handin)
+
+    @contextlib.contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+
+def _without_prices(assignment: Assignment) -> Assignment:
+    settings = assignment.settings
+    unruled = structs.replace(settings, marks=structs.replace(settings.marks, prices={}))
+    return Assignment(assignment.course, assignment.name, unruled)

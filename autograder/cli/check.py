@@ -1,3 +1,5 @@
+"""`autograder check`: the public checks, on a student's own machine."""
+
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -6,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograder.cli.options import add_work_options, chosen_work
 from autograder.course.errors import UserError
+from autograder.wording import _
 
 if TYPE_CHECKING:
     from autograder.checking.marker import Marker
@@ -13,19 +16,28 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_work_options(parser)
-    parser.add_argument("--only", metavar="EXERCISE", help="check one function")
-    parser.add_argument("--watch", action="store_true", help="check again whenever you save")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write it as JUnit XML")
+    parser.add_argument("--only", metavar="EXERCISE", help=_("check one function"))
+    parser.add_argument("--watch", action="store_true", help=_("check again whenever you save"))
+    parser.add_argument(
+        "--json", type=Path, metavar="FILE", help=_("also write the result as JSON")
+    )
+    parser.add_argument("--junit", type=Path, metavar="FILE", help=_("also write it as JUnit XML"))
 
 
 def run(options: Namespace) -> int:
     from autograder.checking.marker import Marker
+    from autograder.languages.handin import is_code
 
     assignment, work = chosen_work(options)
     for target in filter(None, (options.json, options.junit)):
-        if target.suffix.lower() in (".py", ".ipynb", ".md", ".toml") or target.name == "key.json":
-            raise UserError(f"{target} is no place for a result. Name a .json or .xml file.")
+        if (
+            is_code(target)
+            or target.suffix.lower() in (".md", ".toml")
+            or target.name == "key.json"
+        ):
+            raise UserError(
+                _("{path} is no place for a result. Name a .json or .xml file.", path=target)
+            )
     with Marker(assignment) as marker:
         return _watch(marker, work, options) if options.watch else _check(marker, work, options)
 
@@ -35,6 +47,7 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
 
     from autograder.course.files import write_atomically
     from autograder.feedback.terminal import render
+    from autograder.feedback.wording import worded
 
     scorecard = marker.mark(work, options.only)
     # Windows' older consoles have neither the signs nor the colours.
@@ -43,12 +56,13 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
     plain = not (modern and sys.stdout.encoding.lower().startswith("utf"))
     print(render(scorecard, colour=colour, plain=plain), flush=True)
     if options.json:
-        write_atomically(options.json, msgspec.json.format(msgspec.json.encode(scorecard)) + b"\n")
+        encoded = msgspec.json.encode(worded(scorecard.for_student()))
+        write_atomically(options.json, msgspec.json.format(encoded) + b"\n")
     if options.junit:
         from autograder.feedback.junit import junit_xml
 
         write_atomically(options.junit, junit_xml(scorecard))
-    return 0 if scorecard.score == scorecard.max_score else 1
+    return 0 if all(exercise.status == "passed" for exercise in scorecard.exercises) else 1
 
 
 def _is_screen() -> bool:
@@ -62,7 +76,7 @@ def _watch(marker: "Marker", work: Path, options: Namespace) -> int:
 
     work = work.resolve()
 
-    def matters(_: object, name: str) -> bool:
+    def matters(_change: object, name: str) -> bool:
         path = Path(name)
         inside = path.is_relative_to(work) and is_code(path)
         return inside and not any(map(is_clutter, path.relative_to(work).parts))
@@ -80,6 +94,6 @@ def _watch(marker: "Marker", work: Path, options: Namespace) -> int:
             try:
                 _check(marker, work, options)
             except FileNotFoundError as error:
-                print(f"{error.filename} has gone.")
-            print("Save a file to check again. Press Ctrl-C to stop.", flush=True)
+                print(_("{path} has gone.", path=error.filename))
+            print(_("Save a file to check again. Press Ctrl-C to stop."), flush=True)
     return 0

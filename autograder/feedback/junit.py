@@ -1,12 +1,10 @@
 """A scorecard as JUnit XML, one test case for each check."""
 
-import re
 from xml.etree import ElementTree
 
 from autograder.feedback.terminal import details
+from autograder.feedback.wording import failure_name
 from autograder.marking.scorecard import Scorecard
-
-NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 def junit_xml(scorecard: Scorecard) -> str:
@@ -25,7 +23,8 @@ def junit_xml(scorecard: Scorecard) -> str:
                 suite, "testcase", classname=exercise.name, name=check.name
             )
             if check.failure:
-                failure = ElementTree.SubElement(case, "failure", message=check.failure.kind)
-                failure.text = NOT_IN_XML.sub("?", "\n".join(details(exercise, check)))
+                kind = failure_name(check.failure.kind)
+                failure = ElementTree.SubElement(case, "failure", message=kind)
+                failure.text = "\n".join(details(exercise, check))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -5,6 +5,7 @@ from autograder.wording import N_
 
 REASONS: dict[type, str] = {
     found.Raised: "{problem}",
+    found.Said: "{text}",
     found.NotFound: N_("No function called {exercise} was found."),
     found.TooLargeToRead: N_("Its file is too large or too deeply nested to read."),
     found.ChangedArguments: N_("It changed the caller's {names}."),
@@ -23,7 +24,7 @@ REASONS: dict[type, str] = {
 }
 
 OBSERVATIONS: dict[type, str] = {
-    found.NoCode: N_("There is no .py file or notebook here."),
+    found.NoCode: N_("There is no code file or notebook here."),
     found.Nested: N_("It is defined inside another function ({place}). Move it to the top level."),
     found.SimilarNames: N_("If one of these is your answer, rename it: {names}."),
     found.PassedByPosition: N_("The checks pass arguments by position, as ({parameters})."),

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from autograder.feedback.numbers import excerpt_text, shape_name
 from autograder.feedback.sentences import EARNS_NOTHING, FAILURES, SENTENCES, STATUSES
 from autograder.languages.base import Language
-from autograder.languages.table import LANGUAGES
+from autograder.languages.table import LANGUAGES, language_of
 from autograder.marking import findings as found
 from autograder.marking.scorecard import (
     CheckResult,
@@ -57,7 +57,7 @@ def worded_exercise(exercise: ExerciseResult) -> ExerciseResult:
 
 def hold_reasons(card: Scorecard) -> list[Message]:
     """Why this score must not count yet. The student may read them."""
-    return list(dict.fromkeys(filter(None, map(sentence_of, card.holds))))
+    return list(dict.fromkeys(filter(None, map(_hold_reason, card.holds))))
 
 
 def doubts(card: Scorecard) -> list[Message]:
@@ -91,6 +91,17 @@ def sentence_of(finding: Struct, language_name: str = "python") -> Message | Non
     fields = structs.asdict(finding) | _derived_fields(finding, language)
     values = {name: _shown(value, language) for name, value in fields.items()}
     return Message(SENTENCES[type(finding)], values)
+
+
+def _hold_reason(hold: found.AnyHold) -> Message | None:
+    """With the remedy, where the language of the file knows one."""
+    reason = sentence_of(hold)
+    if isinstance(hold, found.CannotJudge) and hold.problem.location:
+        language = language_of(hold.problem.location.file)
+        if hold.problem.kind == "unsupported" and language:
+            remedy = language.explain(hold.problem)
+            return message("{reason} {remedy}", reason=reason, remedy=remedy) if remedy else reason
+    return reason
 
 
 def _sentences(exercise: ExerciseResult, kinds: tuple[type, ...]) -> Iterator[Message]:

@@ -1,67 +1,96 @@
 """What a function returned on some of the key's calls, set beside the right answers."""
 
-import itertools
 import re
+from collections.abc import Sequence
+from functools import cached_property
 
-from autograder.marking.comparison import part_of, same
-from autograder.marking.key import Behaviour, Check, ExerciseKey, Expectation, Output, Part, Values
-from autograder.protocol.messages import Problem, Setup
-from autograder.runtimes.session import Round
+import numpy as np
 
-MAIN = 0
-CALLS_THAT_SETTLE_FORM = 3
+from autograder.marking.approach import Approach
+from autograder.marking.comparison import flat, same, sampled
+from autograder.marking.key import (
+    MAIN,
+    Behaviour,
+    Check,
+    ExerciseKey,
+    Expectation,
+    Output,
+    Part,
+    Values,
+)
+from autograder.marking.layout import layout_of, parts_of
+from autograder.marking.runner import Replies
+from autograder.protocol.messages import Candidate, Returned
+from autograder.protocol.problems import Problem
+
 NEARLY_RIGHT = 0.002
 
 
 class Attempt:
-    """`result` answers the key's first calls, in order."""
+    """`replies` answers the key's first calls, in order."""
 
-    def __init__(self, key: ExerciseKey, setup: Setup, result: Round) -> None:
-        self.key, self.setup, self.result = key, setup, result
-        self.returned = result.returned
+    def __init__(self, key: ExerciseKey, approach: Approach, replies: Replies) -> None:
+        self.key, self.approach, self.replies = key, approach, replies
+        self.returned = replies.returned
         self.calls = range(len(self.returned))
+        self.size = len(key.dimensions)
+        # The returned values that hold a stand-in's numbers.
         self.stood_in = {part for reply in self.returned for part in reply.stood_in or ()}
         self.answers = (self.stood_in and key.answers_with_stand_ins) or key.answers
-        self.size = len(key.dimensions)
-        self.documented_form = (self.size, *range(self.size))
-        given = list(map(self._parts, self.calls))
-        self.form = self._form(given)
-        self.excused = {call for call in self.calls if self._is_excused(call)}
+        # The calls that raised an error which their check accepts.
+        self.excused = set(filter(self._is_excused, self.calls))
+        given = list(map(self._given, self.calls))
+        self.layout = layout_of(given, key, self.answers)
         self.outputs: list[Output] = [
-            None
-            if parts is None
-            else [parts[i] if 0 <= i < len(parts) else None for i in self.form[1:]]
-            for parts in given
+            None if parts is None else self.layout.arranged(parts) for parts in given
         ]
+        # `wrong` holds, for each returned value, the calls on which it differs from `right`.
         self.right, self.wrong = self._nearest_right_answer()
         self.right_calls = set(self.calls) - self.wrong[MAIN] - self.excused
-        self.changed = {
-            position
-            for check in key.checks
-            for each in check.expectations
-            if each.of == "arguments" and each.call in self.calls
-            for position in self.returned[each.call].changed
-        }
 
     @property
+    def public_calls(self) -> range:
+        """Those of its calls of which the student may be told."""
+        return self.calls[: self.key.public_calls]
+
+    @cached_property
+    def changed(self) -> set[int]:
+        """The arguments that it changed, on the calls where a check looks for that."""
+        watched = {each.call for each in self._expectations() if each.of == "arguments"}
+        return {position for call in watched for position in self.returned[call].changed}
+
+    @cached_property
     def problems(self) -> list[Problem]:
-        """Every exception, in loading or in a call."""
+        """Every error, in loading or in a call."""
         raised = (self.returned[call].problem for call in self.calls if call not in self.excused)
-        return list(filter(None, (self.result.loaded.problem, *raised)))
+        return list(filter(None, (self.replies.loaded.problem, *raised)))
+
+    @property
+    def first_public_error(self) -> Problem | None:
+        """What it raised on the first public call that is wrong, if it raised."""
+        call = min(self.wrong[MAIN].intersection(self.public_calls), default=None)
+        return None if call is None else self.returned[call].problem
+
+    @property
+    def outside_variables(self) -> tuple[str, ...]:
+        """What it reads from outside itself, apart from the sizes that it was given."""
+        given = {size.name for size in self.approach.globals}
+        return tuple(name for name in self.replies.loaded.variables if name not in given)
+
+    @property
+    def forbidden(self) -> set[str]:
+        """Those of the exercise's forbidden names that it called."""
+        called = {name for reply in self.returned for name in reply.forbidden}
+        return called.intersection(self.approach.forbid)
 
     @property
     def is_cut_short(self) -> bool:
-        return bool(self.result.stopped or self.result.loaded.problem)
+        return bool(self.replies.stopped or self.replies.loaded.problem)
 
-    @property
+    @cached_property
     def is_flawless(self) -> bool:
         """True if nothing is amiss on the calls made so far."""
-        return not self.is_cut_short and all(
-            self.meets(each)
-            for check in self.key.checks
-            for each in check.expectations
-            if each.call in self.calls
-        )
+        return not self.is_cut_short and all(map(self.meets, self._expectations()))
 
     def is_nearly_right(self, call: int) -> bool:
         """True if the main value is off only as far as rounding or single precision puts it."""
@@ -70,7 +99,8 @@ class Attempt:
         )
 
     def passes(self, check: Check) -> bool:
-        return all(map(self.meets, check.expectations))
+        """False of a live check, which is judged elsewhere."""
+        return not check.live and all(map(self.meets, check.expectations))
 
     def meets(self, expectation: Expectation) -> bool:
         call = expectation.call
@@ -86,7 +116,7 @@ class Attempt:
             return False
         if expectation.of == "arguments":
             return not self.returned[call].changed
-        return self.form == self.documented_form and not self.setup.order
+        return self.layout.is_documented and self.approach.keeps_contract
 
     def part(self, call: int, part: int) -> Part:
         output = self.outputs[call]
@@ -105,58 +135,22 @@ class Attempt:
             return False
         return same(given[part], recorded[part], self.key.calls[call].rtol)
 
+    def _expectations(self) -> list[Expectation]:
+        every = (each for check in self.key.checks for each in check.expectations)
+        return [each for each in every if each.call in self.calls]
+
     def _is_excused(self, call: int) -> bool:
         problem, excuse = self.returned[call].problem, self.key.calls[call].excuse
         return bool(problem and excuse and re.search(excuse, problem.message))
 
-    def _parts(self, call: int) -> list[Part] | None:
-        reply = self.returned[call]
-        if reply.problem:
-            return None
-        parts = list(map(part_of, reply.parts))
-        # Several single numbers may come as one list or array.
-        if len(parts) == 1 < self.size and not any(self.key.dimensions):
-            only = parts[0]
-            if isinstance(only, Values) and only.shape == (self.size,):
-                return [Values((), only.data[8 * i : 8 * i + 8]) for i in range(self.size)]
-        # The main value alone, as a short list of its rows, looks like several values.
-        main = (self.answers.right[0].outputs[call] or [])[MAIN]
-        if isinstance(main, Values) and main.shape[:1] == (len(parts),):
-            rows = [p.data for p in parts if isinstance(p, Values) and p.shape == main.shape[1:]]
-            if len(rows) == len(parts):
-                return [Values(main.shape, b"".join(rows))]
-        return parts
-
-    def _form(self, given: list[list[Part] | None]) -> tuple[int, ...]:
-        """Which returned value is which documented part, judged by values and then by shapes."""
-        ran = [(call, parts) for call, parts in enumerate(given) if parts is not None]
-        ran = ran[:CALLS_THAT_SETTLE_FORM]
-        count = len(ran[0][1]) if ran else self.size
-        if not ran or count == self.size == 1:
-            return self.documented_form
-
-        def likeness(part: int, place: int) -> float:
-            total = 0.1 * (part == place) + 0.01 * (part == MAIN and place < count)
-            for call, parts in ran:
-                value = parts[place] if place < len(parts) else None
-                right = [(each.outputs[call] or [])[part] for each in self.answers.right]
-                if isinstance(value, Values) and isinstance(right[0], Values):
-                    total += value.shape == right[0].shape
-                    total += 2 * any(same(value, r, self.key.calls[call].rtol) for r in right)
-            return total
-
-        if count == self.size and all(likeness(i, i) > 3 * len(ran) for i in range(count)):
-            return self.documented_form
-        places = range(max(count, self.size))
-        table = [[likeness(part, place) for place in places] for part in range(self.size)]
-        best = max(
-            itertools.permutations(places, self.size),
-            key=lambda order: sum(row[place] for row, place in zip(table, order, strict=True)),
-        )
-        return (count, *(place if place < count else -1 for place in best))
+    def _given(self, call: int) -> list[Part] | None:
+        right_main = (self.answers.right[0].outputs[call] or [])[MAIN]
+        return parts_of(self.returned[call], self.key, right_main)
 
     def _nearest_right_answer(self) -> tuple[Behaviour, list[set[int]]]:
         """Where several answers are right, one of them must serve for every call and part."""
+        if not self.calls:
+            return Behaviour([]), [set() for _ in range(max(self.size, 1))]
         judged = []
         for right in self.answers.right:
             wrong = [
@@ -167,3 +161,20 @@ class Attempt:
                 return right, wrong
             judged.append((right, wrong))
         return min(judged, key=lambda pair: (len(pair[1][MAIN]), sum(map(len, pair[1]))))
+
+
+def behaviour_of(key: ExerciseKey, candidate: Candidate, returned: Sequence[Returned]) -> Behaviour:
+    """A known mistake's replies to all of the key's calls, as the key records them."""
+    attempt = Attempt(key, Approach(candidate), Replies(returned=returned))
+    outputs = list(map(_worth_recording, attempt.outputs))
+    wrong = list(map(sorted, attempt.wrong[: attempt.size]))
+    return Behaviour(outputs, wrong, attempt.layout.recorded, tuple(sorted(attempt.changed)))
+
+
+def _worth_recording(output: Output) -> Output:
+    if not output:
+        return None
+    # How an overflow ends depends on the spelling, so it says nothing about the mistake.
+    if isinstance(output[MAIN], Values) and not np.isfinite(flat(output[MAIN])).all():
+        return None
+    return list(map(sampled, output))

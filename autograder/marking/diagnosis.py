@@ -2,13 +2,20 @@
 
 import math
 import re
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from autograder.marking.attempt import MAIN, Attempt
+from autograder.marking.attempt import Attempt
 from autograder.marking.comparison import flat
-from autograder.marking.key import Behaviour, Mistake, Part, Values
+from autograder.marking.key import MAIN, Behaviour, Mistake, Values
 
-Known = tuple[Mistake, Behaviour]
+
+class Known(NamedTuple):
+    """One recorded version of a mistake."""
+
+    mistake: Mistake
+    behaviour: Behaviour
 
 
 @dataclass
@@ -16,88 +23,137 @@ class Diagnosis:
     mistakes: list[Mistake]
     # The mistakes that account for a wrong main value.
     causes: list[Mistake]
+    # Every fault is accounted for.
     is_complete: bool
 
     @property
     def is_placeholder(self) -> bool:
         return any(mistake.kind == "placeholder" for mistake in self.causes)
 
+
+class Explanation(NamedTuple):
+    """A mistake that gives the same main values, and those for special cases that it needs."""
+
+    mistake: Mistake
+    others: list[Mistake]
+    explains_every_value: bool
+
     @property
-    def is_slip(self) -> bool:
-        return bool(self.causes) and all(mistake.kind == "slip" for mistake in self.causes)
+    def strain(self) -> tuple[int, bool, bool]:
+        """Lower is simpler. Of two that fit equally, an untouched stub is the simpler."""
+        return len(self.others), not self.explains_every_value, self.mistake.kind != "placeholder"
 
 
-def diagnose(attempt: Attempt) -> Diagnosis:
-    """The main value, the other values, the form and the arguments are each explained apart."""
-    known = list(zip(attempt.key.mistakes, attempt.answers.mistaken, strict=True))
+def diagnose(attempt: Attempt, ruled_out: Container[str] = ()) -> Diagnosis:
+    """The main value, the other values, the layout and the arguments are each explained apart."""
+    if not attempt.calls:
+        return Diagnosis([], [], is_complete=False)
+    known = list(map(Known, attempt.key.mistakes, attempt.answers.mistaken))
+    known = [each for each in known if each.mistake.id not in ruled_out]
     causes = []
     if attempt.wrong[MAIN]:
         causes = _by_values(attempt, known) or _by_shape(attempt, known) or _by_symptom(attempt)
     if any(mistake.kind == "placeholder" for mistake in causes):
         return Diagnosis(causes, causes, is_complete=False)
-    findings = [causes] if attempt.wrong[MAIN] else []
-    contract_slips = [(m, b) for m, b in known if m.match == "values" and not b.wrong[MAIN]]
-    right_calls = attempt.right_calls
-    if right_calls and all(mistake.match == "cases" for mistake in causes):
-        for part in range(1, attempt.size):
-            if attempt.form[1 + part] >= 0 and attempt.wrong[part] & right_calls:
-                findings.append(_other_part(attempt, contract_slips, part, right_calls))
-    has_numbers = any(not isinstance(attempt.part(c, MAIN), str | None) for c in attempt.calls)
-    if attempt.form != attempt.documented_form and has_numbers:
-        findings.append(_only([m for m, b in contract_slips if b.form == attempt.form]))
-    for position in attempt.changed:
-        findings.append(_only([m for m, b in contract_slips if b.changed == (position,)]))
-    named = {mistake.id: mistake for finding in findings for mistake in finding}
-    return Diagnosis(list(named.values()), causes, all(findings) and bool(attempt.calls))
+    # Each fault has a list of the mistakes that account for it.
+    accounts = [causes] if attempt.wrong[MAIN] else []
+    slips = [each for each in known if _leaves_main_value_right(each)]
+    if all(mistake.match == "cases" for mistake in causes):
+        accounts += _other_values(attempt, slips)
+    accounts += _contract(attempt, slips)
+    named = {mistake.id: mistake for account in accounts for mistake in account}
+    return Diagnosis(list(named.values()), causes, all(accounts))
 
 
-def _only(mistakes: list[Mistake]) -> list[Mistake]:
-    return mistakes[:1] if len({mistake.id for mistake in mistakes}) == 1 else []
+def is_typed_in(attempt: Attempt) -> bool:
+    """True if it gives the same finite numbers on every call, which no right answer does."""
+    # Other shapes can reduce any code to a constant, and a typed-in answer needs none.
+    if len(attempt.calls) <= 2 or attempt.approach.forms:
+        return False
+    first, *others = (attempt.part(call, MAIN) for call in attempt.calls)
+    if not (isinstance(first, Values) and first.data and attempt.wrong[MAIN]):
+        return False
+    return all(other == first for other in others) and all(map(math.isfinite, flat(first)))
+
+
+def _only(mistakes: Iterable[Mistake]) -> list[Mistake]:
+    """The first, if they are all versions of one mistake."""
+    listed = list(mistakes)
+    return listed[:1] if len({mistake.id for mistake in listed}) == 1 else []
+
+
+def _leaves_main_value_right(known: Known) -> bool:
+    return known.mistake.match == "values" and not known.behaviour.wrong[MAIN]
 
 
 def _agrees_throughout(attempt: Attempt, behaviour: Behaviour, calls: set[int]) -> bool:
-    parts = [part for part in range(attempt.size) if attempt.form[1 + part] >= 0]
+    parts = list(filter(attempt.layout.has, range(attempt.size)))
     return all(attempt.agrees(behaviour, call, part) for call in calls for part in parts)
+
+
+class SpecialCases:
+    """The mistakes that spoil only certain calls, such as those with integers."""
+
+    def __init__(self, seen: set[int], known: list[Known]) -> None:
+        self.seen = seen
+        self.spoilt = [
+            (mistake, seen.intersection(behaviour.wrong[MAIN]))
+            for mistake, behaviour in known
+            if mistake.match == "cases"
+        ]
+        self.calls: set[int] = set().union(*(calls for _, calls in self.spoilt))
+
+    def accounting_for(self, misses: set[int]) -> list[Mistake] | None:
+        """Those that together spoil exactly these calls. None if none do."""
+        fitting = [(mistake, calls) for mistake, calls in self.spoilt if calls and calls <= misses]
+        needed = [(m, calls) for m, calls in fitting if not any(calls < c for _, c in fitting)]
+        covered = set().union(*(calls for _, calls in needed))
+        if covered != misses or misses == self.seen:
+            return None
+        return list(dict.fromkeys(mistake for mistake, _ in needed))
 
 
 def _by_values(attempt: Attempt, known: list[Known]) -> list[Mistake]:
     """At most one mistake in the mathematics, with any that spoil only certain cases."""
-    seen = set(attempt.calls) - attempt.excused
-    cases = [(m, seen.intersection(b.wrong[MAIN])) for m, b in known if m.match == "cases"]
-    spoilable = set().union(*(calls for _, calls in cases))
-
-    def accounting_for(misses: set[int]) -> list[Mistake] | None:
-        fitting = [(m, calls) for m, calls in cases if calls and calls <= misses]
-        needed = [(m, calls) for m, calls in fitting if not any(calls < c for _, c in fitting)]
-        covered = set().union(*(calls for _, calls in needed))
-        return list(dict.fromkeys(m for m, _ in needed)) if covered == misses != seen else None
-
-    if alone := accounting_for(attempt.wrong[MAIN]):
+    cases = SpecialCases(set(attempt.calls) - attempt.excused, known)
+    if alone := cases.accounting_for(attempt.wrong[MAIN]):
         return alone
-    explanations = []
-    for mistake, behaviour in known:
-        # Where a mistake raises, another spelling of it may return nonsense.
-        applies = {call for call in seen if behaviour.outputs[call] is not None}
-        shown_on = applies.intersection(behaviour.wrong[MAIN])
-        if mistake.match != "values" or not shown_on or not seen - applies <= attempt.wrong[MAIN]:
-            continue
-        if not all(attempt.agrees(behaviour, call, MAIN) for call in applies - spoilable):
-            continue
-        misses = {c for c in applies & spoilable if not attempt.agrees(behaviour, c, MAIN)}
-        if shown_on - misses and (others := accounting_for(misses)) is not None:
-            whole = _agrees_throughout(attempt, behaviour, applies - misses)
-            if mistake.kind == "placeholder":
-                whole = whole or _other_parts_are_blank(attempt)
-            if whole or mistake.kind != "placeholder":
-                # Of two that fit equally, an untouched stub is the simpler account.
-                rank = (len(others), not whole, mistake.kind != "placeholder")
-                explanations.append((rank, [mistake, *others]))
-    best = min((rank for rank, _ in explanations), default=None)
-    tied = [mistakes for rank, mistakes in explanations if rank == best]
-    return tied[0] if _only([mistakes[0] for mistakes in tied]) else []
+    by_values = (each for each in known if each.mistake.match == "values")
+    explanations = list(filter(None, (_explanation(attempt, each, cases) for each in by_values)))
+    least = min((each.strain for each in explanations), default=None)
+    tied = [each for each in explanations if each.strain == least]
+    return [tied[0].mistake, *tied[0].others] if _only(each.mistake for each in tied) else []
 
 
-def _other_parts_are_blank(attempt: Attempt) -> bool:
+def _explanation(attempt: Attempt, known: Known, cases: SpecialCases) -> Explanation | None:
+    mistake, behaviour = known
+    # Where a mistake raises, another spelling of it may return nonsense.
+    applies = {call for call in cases.seen if behaviour.outputs[call] is not None}
+    shown_on = applies.intersection(behaviour.wrong[MAIN])
+    if not shown_on or not cases.seen - applies <= attempt.wrong[MAIN]:
+        return None
+    if not all(attempt.agrees(behaviour, call, MAIN) for call in applies - cases.calls):
+        return None
+    misses = {call for call in applies & cases.calls if not attempt.agrees(behaviour, call, MAIN)}
+    others = cases.accounting_for(misses)
+    if shown_on <= misses or others is None:
+        return None
+    return _unless_contradicted(
+        attempt, mistake, others, _agrees_throughout(attempt, behaviour, applies - misses)
+    )
+
+
+def _unless_contradicted(
+    attempt: Attempt, mistake: Mistake, others: list[Mistake], explains_every_value: bool
+) -> Explanation | None:
+    """Some mistakes are shown only by all the returned values together."""
+    if mistake.kind == "placeholder":
+        is_blank = explains_every_value or _other_values_are_blank(attempt)
+        return Explanation(mistake, others, explains_every_value=True) if is_blank else None
+    return Explanation(mistake, others, explains_every_value)
+
+
+def _other_values_are_blank(attempt: Attempt) -> bool:
     others = (part for output in attempt.outputs for part in (output or [])[1:])
     return not any(isinstance(part, Values) and any(part.data) for part in others)
 
@@ -111,40 +167,51 @@ def _by_shape(attempt: Attempt, known: list[Known]) -> list[Mistake]:
         given, recorded = attempt.part(call, MAIN), (behaviour.outputs[call] or [None])[MAIN]
         return isinstance(given, Values) and given.shape == getattr(recorded, "shape", None)
 
-    shaped = [(m, b) for m, b in known if m.match == "shape"]
-    return _only([m for m, b in shaped if all(fits(m, b, call) for call in attempt.calls)])
+    shaped = [each for each in known if each.mistake.match == "shape"]
+    return _only(m for m, b in shaped if all(fits(m, b, call) for call in attempt.calls))
 
 
 def _by_symptom(attempt: Attempt) -> list[Mistake]:
     """Mistakes that give no particular number."""
     mistakes = [mistake for mistake in attempt.key.mistakes if mistake.match != "shape"]
-    variables = attempt.result.loaded.variables
-    errors = [attempt.returned[call].problem for call in attempt.wrong[MAIN]]
-    raising = [
-        m
-        for m in mistakes
-        if m.raises and all(e and re.search(m.raises, e.message) for e in errors)
-    ]
-    if any(errors) and not variables:
+    variables = attempt.outside_variables
+    raising = [mistake for mistake in mistakes if _raises_throughout(attempt, mistake.raises)]
+    has_raised = any(attempt.returned[call].problem for call in attempt.wrong[MAIN])
+    if raising or (has_raised and not variables):
         return _only(raising)
-    reading = [m for m in mistakes if m.reads and any(re.fullmatch(m.reads, v) for v in variables)]
-    values = {attempt.part(call, MAIN) for call in attempt.calls}
-    is_constant = len(attempt.calls) > 2 and len(values) == 1 and _could_be_typed_in(values.pop())
-    # A typed-in answer needs no other shapes, while other shapes can reduce any code to a constant.
-    is_constant = is_constant and not attempt.setup.forms
-    constant = [m for m in mistakes if m.match == "constant" and is_constant]
-    return _only(raising or reading or constant)
+    if reading := [mistake for mistake in mistakes if _reads(mistake, variables)]:
+        return _only(reading)
+    return _only(m for m in mistakes if m.match == "constant") if is_typed_in(attempt) else []
 
 
-def _could_be_typed_in(part: Part) -> bool:
-    return isinstance(part, Values) and bool(part.data) and all(map(math.isfinite, flat(part)))
+def _raises_throughout(attempt: Attempt, pattern: str) -> bool:
+    errors = (attempt.returned[call].problem for call in attempt.wrong[MAIN])
+    return bool(pattern) and all(error and re.search(pattern, error.message) for error in errors)
 
 
-def _other_part(attempt: Attempt, slips: list[Known], part: int, calls: set[int]) -> list[Mistake]:
-    fitting = [
-        (mistake, behaviour)
-        for mistake, behaviour in slips
-        if all(attempt.agrees(behaviour, call, each) for call in calls for each in (MAIN, part))
-    ]
-    whole = [m for m, behaviour in fitting if _agrees_throughout(attempt, behaviour, calls)]
-    return _only(whole or [mistake for mistake, _ in fitting])
+def _reads(mistake: Mistake, variables: tuple[str, ...]) -> bool:
+    return bool(mistake.reads) and any(re.fullmatch(mistake.reads, name) for name in variables)
+
+
+def _other_values(attempt: Attempt, slips: list[Known]) -> Iterator[list[Mistake]]:
+    """An account of each further value that is wrong where the main one is right."""
+    calls = attempt.right_calls
+    for part in range(1, attempt.size):
+        if not (attempt.layout.has(part) and attempt.wrong[part] & calls):
+            continue
+        fitting = [
+            each
+            for each in slips
+            if all(attempt.agrees(each.behaviour, c, p) for c in calls for p in (MAIN, part))
+        ]
+        whole = [each for each in fitting if _agrees_throughout(attempt, each.behaviour, calls)]
+        yield _only(each.mistake for each in whole or fitting)
+
+
+def _contract(attempt: Attempt, slips: list[Known]) -> Iterator[list[Mistake]]:
+    """An account of returning other values than the documented ones, and of each changed input."""
+    has_numbers = any(isinstance(attempt.part(call, MAIN), Values) for call in attempt.calls)
+    if has_numbers and not attempt.layout.is_documented:
+        yield _only(m for m, behaviour in slips if behaviour.form == attempt.layout.recorded)
+    for position in attempt.changed:
+        yield _only(m for m, behaviour in slips if behaviour.changed == (position,))

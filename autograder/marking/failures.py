@@ -1,102 +1,139 @@
-"""Why one check failed, in words and numbers that a student can work with."""
+"""Why one check failed, in numbers that a student can work with."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from autograder.course.settings import Exercise
-from autograder.marking.attempt import MAIN, Attempt
-from autograder.marking.comparison import flat
-from autograder.marking.key import Check, Expectation, Values
-from autograder.marking.scorecard import Failure
-from autograder.protocol.messages import Numbers
+from autograder.marking import findings as found
+from autograder.marking.attempt import Attempt
+from autograder.marking.comparison import agreeing, flat
+from autograder.marking.key import MAIN, Check, Expectation, Values
+from autograder.marking.scorecard import Entry, Excerpt, Failure
+from autograder.protocol.problems import TIMEOUTS, Problem
+from autograder.protocol.value_types import Numbers
+from autograder.protocol.values import NOTHING
 
 MAX_SHOWN = 24
-SHOWN_OF_A_LONG_VECTOR = 4
+SHOWN_OF_A_LONG_ARRAY = 4
+ENTRIES_SHOWN = 3
+
+
+def first_unmet(check: Check, attempt: Attempt) -> Expectation:
+    return next(each for each in check.expectations if not attempt.meets(each))
+
+
+def was_made(call: int, attempt: Attempt) -> bool:
+    """True also of the call in which it was stopped."""
+    return call in attempt.calls or (call == len(attempt.calls) and bool(attempt.replies.stopped))
+
+
+def wrong_part(unmet: Expectation, attempt: Attempt) -> int | None:
+    return next(
+        (part for part in unmet.parts or (MAIN,) if unmet.call in attempt.wrong[part]), None
+    )
 
 
 def failure_of(check: Check, attempt: Attempt, exercise: Exercise) -> Failure:
-    unmet = next(each for each in check.expectations if not attempt.meets(each))
-    result, call = attempt.result, unmet.call
-    if problem := result.loaded.problem:
-        return Failure("error", problem.message, location=problem.location)
-    if call > len(attempt.calls) or (call == len(attempt.calls) and not result.stopped):
+    unmet = first_unmet(check, attempt)
+    if problem := attempt.replies.loaded.problem:
+        return failure_from(problem)
+    if not was_made(unmet.call, attempt):
         return Failure("not run")
-    if call in attempt.calls:
+    if unmet.call in attempt.calls:
         failure = _mismatch(unmet, attempt, exercise)
-        failure.printed = attempt.returned[call].printed
+        failure.printed = attempt.returned[unmet.call].printed
     else:
-        assert result.stopped
-        problem = result.stopped.problem
-        kind = "timeout" if result.stopped.timeout else "error"
-        failure = Failure(kind, f"{problem.message}.", location=problem.location)  # type: ignore[arg-type]
-    arguments = attempt.key.calls[call].arguments
-    failure.inputs = dict(zip(exercise.parameters, map(_argument, arguments), strict=True))
+        assert attempt.replies.stopped
+        failure = failure_from(attempt.replies.stopped)
+    arguments = map(_argument, attempt.key.calls[unmet.call].arguments)
+    failure.arguments = dict(zip(exercise.parameters, arguments, strict=True))
     return failure
+
+
+def failure_from(problem: Problem) -> Failure:
+    return Failure(
+        "timeout" if problem.kind in TIMEOUTS else "error",
+        reason=found.Raised(problem),
+        location=problem.location,
+    )
+
+
+def differing(attempt: Attempt, call: int, part: int, limit: int) -> tuple[tuple[Entry, ...], int]:
+    """The first entries that differ and how many more do, if the shape is right."""
+    given, right = attempt.part(call, part), attempt.expected(call, part)
+    if part in attempt.stood_in or not (isinstance(given, Values) and given.shape == right.shape):
+        return (), 0
+    ours, theirs = flat(right), flat(given)
+    places = np.flatnonzero(~agreeing(theirs, ours, attempt.key.calls[call].rtol))
+    entries = tuple(
+        Entry(_index(place, right.shape), f"{ours[place]:.7g}", f"{theirs[place]:.7g}")
+        for place in places[:limit].tolist()
+    )
+    return entries, places.size - len(entries)
+
+
+def _index(place: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(place, shape))) if shape else ()
 
 
 def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failure:
-    call, reply = unmet.call, attempt.returned[unmet.call]
+    reply = attempt.returned[unmet.call]
     if reply.problem:
-        return Failure("error", reply.problem.message, location=reply.problem.location)
-    part = next((p for p in unmet.parts or (MAIN,) if call in attempt.wrong[p]), None)
+        return failure_from(reply.problem)
+    if attempt.layout.returned == 1 and NOTHING in (attempt.outputs[unmet.call] or ()):
+        return Failure("wrong form", reason=found.ReturnsNothing(found.Returns(exercise.returns)))
+    part = wrong_part(unmet, attempt)
     if part is None and unmet.of == "arguments":
-        changed = [name for i, name in enumerate(exercise.parameters) if i in reply.changed]
-        return Failure("changed its arguments", f"It changed the caller's {' and '.join(changed)}.")
-    if part is None or (given := attempt.part(call, part)) is None:
-        return Failure("wrong form", _form_message(attempt, exercise))
-    name, expected = exercise.returns[part], attempt.expected(call, part)
-    if isinstance(given, str):
-        what = "None" if given == "NoneType" else f"a {given}"
-        failure = Failure("wrong form", f"{name} must hold numbers, but it is {what}.")
-        failure.expected, failure.actual = shown(expected), what
-        return failure
+        changed = (name for i, name in enumerate(exercise.parameters) if i in reply.changed)
+        return Failure("changed its arguments", reason=found.ChangedArguments(tuple(changed)))
+    if part is None or attempt.part(unmet.call, part) is None:
+        return Failure("wrong form", reason=_other_contract(attempt, exercise))
+    return _wrong_value(attempt, unmet.call, part, exercise.returns[part])
+
+
+def _wrong_value(attempt: Attempt, call: int, part: int, name: str) -> Failure:
+    given, expected = attempt.part(call, part), attempt.expected(call, part)
+    if not isinstance(given, Values):
+        reason = found.IsNothing(name) if given == NOTHING else found.NotNumbers(name, str(given))
+        return Failure("wrong form", reason=reason)
     if given.shape != expected.shape:
-        message = f"{name} should be {described(expected)}, but it is {described(given)}."
-        failure = Failure("wrong shape", message)
+        shapes = found.Shape(expected.shape), found.Shape(given.shape)
+        failure = Failure("wrong shape", reason=found.WrongShape(name, *shapes))
     elif not np.isfinite(flat(given)).all():
-        failure = Failure("not a number", f"{name} holds NaN or infinity.")
+        failure = Failure("not a number", reason=found.NotFinite(name))
     else:
-        failure = Failure("wrong value", f"{name} is not right.")
+        failure = Failure("wrong value", reason=found.WrongValue(name))
     # Beside a stand-in, the numbers are summaries that would mean nothing to the student.
     if part not in attempt.stood_in:
-        failure.expected, failure.actual = shown(expected), shown(given)
+        failure.right, failure.given = _excerpt(expected), _excerpt(given)
+    if math.prod(expected.shape) > MAX_SHOWN:
+        failure.entries = differing(attempt, call, part, ENTRIES_SHOWN)[0]
     return failure
 
 
-def _form_message(attempt: Attempt, exercise: Exercise) -> str:
-    if attempt.form == attempt.documented_form:
-        given = ", ".join(attempt.setup.candidate.parameters)
-        return f"It should take ({', '.join(exercise.parameters)}), but it takes ({given})."
-    count, *places = attempt.form
-    names = dict(zip(places, exercise.returns, strict=True))
-
-    def listed(items: list[str]) -> str:
-        return f"{items[0]} alone" if len(items) == 1 else f"({', '.join(items)})"
-
-    given = listed([names.get(place, "something else") for place in range(count)] or ["nothing"])
-    return f"It should return {listed(list(exercise.returns))}, but it returns {given}."
-
-
-def described(values: Values) -> str:
-    if len(values.shape) > 1:
-        return f"a {' x '.join(map(str, values.shape))} array"
-    return f"{values.shape[0]} numbers" if values.shape else "one number"
+def _other_contract(attempt: Attempt, exercise: Exercise) -> found.AnyReason:
+    approach, layout = attempt.approach, attempt.layout
+    if not layout.is_documented:
+        names = dict(zip(layout.places, exercise.returns, strict=True))
+        given = found.Returns(tuple(map(names.get, range(layout.returned))))
+        return found.OtherReturns(found.Returns(exercise.returns), given)
+    if approach.globals:
+        return found.NeedsGlobals(tuple(size.name for size in approach.globals))
+    if approach.tables:
+        return found.NeedsTable()
+    return found.OtherParameters(exercise.parameters, approach.candidate.parameters)
 
 
-def shown(values: Values, digits: int = 7) -> str:
+def _excerpt(values: Values, *, is_of_integers: bool = False) -> Excerpt:
     size = math.prod(values.shape)
-    cut = size > MAX_SHOWN
-    texts = [f"{x:.{digits}g}" for x in flat(values)[: SHOWN_OF_A_LONG_VECTOR if cut else size]]
-    if cut or len(values.shape) > 2 or not size:
-        return f"{described(values)}: [{', '.join(texts)}, ...]" if size else "[]"
-    if len(values.shape) < 2:
-        return f"[{', '.join(texts)}]" if values.shape else texts[0]
-    width = values.shape[1]
-    rows = (", ".join(texts[start : start + width]) for start in range(0, size, width))
-    return f"[[{'], ['.join(rows)}]]"
+    shown = flat(values)[: SHOWN_OF_A_LONG_ARRAY if size > MAX_SHOWN else size]
+    return Excerpt(values.shape, tuple(f"{x:.7g}" for x in shown.tolist()), is_of_integers)
 
 
-def _argument(value: Numbers) -> str:
-    text = shown(Values(value.shape, value.data))
-    return f"{text} (of integer type)" if value.kind == "int" and not value.plain else text
+# A class fails on the same few inputs.
+@lru_cache(maxsize=1024)
+def _argument(value: Numbers) -> Excerpt:
+    is_of_integers = value.kind == "int" and not value.plain
+    return _excerpt(Values(value.shape, value.data), is_of_integers=is_of_integers)

@@ -117,8 +117,15 @@ class WrongValue(Reason, frozen=True):
     value: str
 
 
+class Said(Reason, frozen=True):
+    """A sentence from outside the core, such as a live check's."""
+
+    text: Message
+
+
 AnyReason = (
     Raised
+    | Said
     | NotFound
     | TooLargeToRead
     | ChangedArguments
@@ -267,8 +274,11 @@ class CappedUntilRight(Note, frozen=True):
     share: float
 
 
+Worthless = Literal["mistake", "fixed answer", "nothing returned", "argument returned"]
+
+
 class EarnsNothing(Note, frozen=True):
-    because: Literal["mistake", "fixed answer", "nothing returned", "argument returned"]
+    because: Worthless
 
 
 class CallsForbidden(Note, frozen=True):

@@ -1,22 +1,17 @@
 """The answer key: each call that the checks make, and what right and mistaken code returns."""
 
-import hashlib
-from pathlib import Path
+from functools import cached_property
 from typing import Literal
 
-import msgspec
 from msgspec import Struct, structs
 
-from autograder.course.errors import UserError
-from autograder.course.layout import Assignment
 from autograder.course.settings import Share
 from autograder.marking.live_key import LiveKey
 from autograder.protocol.messages import Numbers
 
 DEFAULT_RTOL = 1e-5
-# A key records the numbers that a stand-in for a helper makes. Change this only when those numbers
-# change, since every course with helpers must then be built again.
-STAND_IN_EDITION = "fe99b9a82f33c611"
+# The position of the returned value that shows whether the mathematics is right.
+MAIN = 0
 
 
 class Values(Struct, frozen=True, array_like=True):
@@ -82,7 +77,7 @@ class Answers(Struct):
     mistaken: list[Behaviour]
 
 
-class ExerciseKey(Struct):
+class ExerciseKey(Struct, omit_defaults=True, dict=True):
     # The number of axes of each documented part.
     dimensions: tuple[int, ...]
     calls: list[Call]
@@ -91,11 +86,14 @@ class ExerciseKey(Struct):
     mistakes: list[Mistake]
     answers: Answers
     answers_with_stand_ins: Answers | None = None
+    # The points of the hidden checks, where this key has only the public ones.
+    hidden_points: float | None = None
 
-    @property
+    @cached_property
     def public_calls(self) -> int:
+        """They come before the hidden ones."""
         public = (check for check in self.checks if not check.hidden)
-        return max(each.call for check in public for each in check.expectations) + 1
+        return max((each.call + 1 for check in public for each in check.expectations), default=0)
 
 
 class Key(Struct, omit_defaults=True):
@@ -108,60 +106,17 @@ class Key(Struct, omit_defaults=True):
     stub_marks: dict[str, tuple[str, ...]] = {}
 
 
-def source_digests(assignment: Assignment, datafiles: list[str], *, hidden: bool) -> dict[str, str]:
-    """A digest of each thing that a key depends on, as far as this copy of the course has it."""
-    exercises = assignment.settings.exercises
-    references = [assignment.solutions / f"{exercise.name}.py" for exercise in exercises]
-    groups = {
-        assignment.checks_file(hidden=hidden).name: [assignment.checks_file(hidden=hidden)],
-        "the solutions": [*references, *sorted(assignment.solutions.glob("mistakes/*.py"))],
-        **{f"data/{name}": [assignment.course.data / name] for name in datafiles},
-        **({"seed.txt": [assignment.seed_file]} if hidden else {}),
-    }
-    shape = [(e.name, e.points, e.parameters, e.returns, e.helpers) for e in exercises]
-    digests = {"assignment.toml": _digest(msgspec.json.encode(shape))}
-    for label, paths in groups.items():
-        if all(map(Path.is_file, paths)):
-            digests[label] = _digest(b"".join(path.read_bytes() for path in paths))
-    if any(exercise.helpers for exercise in exercises):
-        digests["the grader"] = STAND_IN_EDITION
-    return digests
-
-
-def read_key(assignment: Assignment, *, hidden: bool) -> Key:
-    """The recorded key. A stale one never grades."""
-    path = assignment.key_file(hidden=hidden)
-    remedy = f"run `autograder build --assignment {assignment.name}`"
-    if not assignment.solutions.is_dir():
-        if hidden:
-            raise UserError(
-                f"{assignment.course.root} has no solutions/{assignment.name}, so it cannot run "
-                "hidden checks. Give the instructor's course with --course."
-            )
-        remedy = f"restore it from your course's release (an instructor can {remedy})"
-    try:
-        key = msgspec.json.decode(path.read_bytes(), type=Key)
-    except (OSError, msgspec.DecodeError) as error:
-        raise UserError(f"The key {path} is missing or damaged: {remedy}.") from error
-    datafiles = [label.removeprefix("data/") for label in key.sources if label.startswith("data/")]
-    for label, digest in source_digests(assignment, datafiles, hidden=hidden).items():
-        if key.sources.get(label) != digest:
-            raise UserError(f"The key is stale, since {label} changed: {remedy}.")
-    return key
-
-
 def joined(public: Key, hidden: Key | None) -> dict[str, ExerciseKey]:
     """Each exercise's public calls and checks, followed by its hidden ones."""
     if hidden is None:
         return public.exercises
-    if any(public.sources[k] != hidden.sources[k] for k in ("assignment.toml", "the solutions")):
-        raise UserError(
-            "The public and hidden keys do not belong together: run `autograder build`."
-        )
     return {name: _join(key, hidden.exercises[name]) for name, key in public.exercises.items()}
 
 
 def _join(first: ExerciseKey, second: ExerciseKey) -> ExerciseKey:
+    checks = first.checks + [_moved(check, len(first.calls)) for check in second.checks]
+    if not (first.calls and second.calls):
+        return structs.replace(first if first.calls else second, checks=checks, hidden_points=None)
     offset = len(first.calls)
 
     def behaviour(a: Behaviour, b: Behaviour) -> Behaviour:
@@ -173,21 +128,17 @@ def _join(first: ExerciseKey, second: ExerciseKey) -> ExerciseKey:
             list(map(behaviour, a.right, b.right)), list(map(behaviour, a.mistaken, b.mistaken))
         )
 
-    def moved(check: Check) -> Check:
-        expectations = [structs.replace(e, call=e.call + offset) for e in check.expectations]
-        return structs.replace(check, expectations=expectations)
-
     one, other = first.answers_with_stand_ins, second.answers_with_stand_ins
     return ExerciseKey(
         first.dimensions,
         first.calls + second.calls,
-        first.checks + list(map(moved, second.checks)),
+        checks,
         first.mistakes,
         answers(first.answers, second.answers),
         answers(one, other) if one and other else None,
     )
 
 
-def _digest(content: bytes) -> str:
-    # Git and editors change line endings without changing the meaning.
-    return hashlib.sha256(b"\n".join(content.splitlines())).hexdigest()[:16]
+def _moved(check: Check, offset: int) -> Check:
+    expectations = [structs.replace(each, call=each.call + offset) for each in check.expectations]
+    return structs.replace(check, expectations=expectations)

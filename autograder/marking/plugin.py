@@ -34,9 +34,9 @@ class ChecksFile(pytest.Module):
 
         folder, hidden = self.path.resolve().parent, self.path.name == "test_hidden.py"
         try:
-            with Marker(
-                Course(folder.parent.parent).assignment(folder.name), hidden=hidden
-            ) as marker:
+            course = Course(folder.parent.parent)
+            course.use_wording(None)
+            with Marker(course.assignment(folder.name), hidden=hidden) as marker:
                 scorecard = marker.mark(folder)
         except UserError as error:
             raise self.CollectError(str(error)) from error
@@ -56,10 +56,14 @@ class CheckItem(pytest.Item):
 
     def runtest(self) -> None:
         from autograder.feedback.terminal import details
+        from autograder.wording import _
 
-        if not self.check.passed:
-            lines = details(self.exercise, self.check) or [f"{self.exercise.name} is not started."]
-            pytest.fail("\n".join(lines), pytrace=False)
+        # An exercise can fail with no failed check, by calling what it may not.
+        is_barred = self.exercise.status != "passed" and self.exercise.first_failed is None
+        if is_barred or not self.check.passed:
+            lines = details(self.exercise, self.check)
+            unstarted = _("{exercise} is not started.", exercise=self.exercise.name)
+            pytest.fail("\n".join(lines) or unstarted, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, f"{self.exercise.name}: {self.name}"

@@ -13,8 +13,11 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment, find_course
 from autograder.feedback.junit import junit_xml
+from autograder.feedback.terminal import render
+from autograder.feedback.wording import hold_reasons
 from autograder.marking.scorecard import Location, Scorecard
-from autograder.platforms.feedback import as_markdown, as_text, code_block, likely_cause
+from autograder.platforms.feedback import as_markdown, code_block, likely_cause
+from autograder.wording import _
 
 RESULTS = Path("ci-results")
 ON_GITHUB = os.environ.get("GITHUB_ACTIONS") == "true"
@@ -86,11 +89,13 @@ def point_at_lines(assignment: Assignment, scorecard: Scorecard) -> None:
 def check(assignment: Assignment) -> int:
     with only_text(), Marker(assignment) as marker:
         scorecard = marker.mark(assignment.folder)
-        print(as_text(scorecard))
+        print(render(scorecard))
     summarise(as_markdown(scorecard))
+    for reason in hold_reasons(scorecard):
+        annotate("error", str(reason), title=_("Not all of your work could be checked"))
     point_at_lines(assignment, scorecard)
     write_atomically(RESULTS / "junit.xml", junit_xml(scorecard))
-    return 0 if scorecard.score == scorecard.max_score else 1
+    return 0 if all(exercise.status == "passed" for exercise in scorecard.exercises) else 1
 
 
 def report(assignment: Assignment) -> int:
@@ -101,7 +106,7 @@ def report(assignment: Assignment) -> int:
         with only_text():
             commands.report(assignment, assignment.folder, RESULTS / "report")
     except UserError as error:
-        explain("warning", "The report is not complete", error)
+        explain("warning", _("The report is not complete"), error)
     return 0
 
 
@@ -114,9 +119,11 @@ def explain(level: str, title: str, error: UserError) -> None:
 
 def main(step: str) -> int:
     try:
-        return {"check": check, "report": report}[step](find_course().assignment())
+        course = find_course()
+        course.use_wording(None)
+        return {"check": check, "report": report}[step](course.assignment())
     except UserError as error:
-        explain("error", "The checks could not run", error)
+        explain("error", _("The checks could not run"), error)
         return 2
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from autograder.checking.marker import Marker
 from autograder.course.files import write_atomically
 from autograder.course.layout import carried_course
+from autograder.feedback.terminal import render
 from autograder.marking.scorecard import ExerciseResult
 from autograder.platforms.ci import only_text
-from autograder.platforms.feedback import as_markdown, as_text
+from autograder.platforms.feedback import as_markdown
 
 
 def whole_points(exercise: ExerciseResult) -> tuple[int, int]:
@@ -24,9 +25,14 @@ def whole_points(exercise: ExerciseResult) -> tuple[int, int]:
 def main(checkout: Path) -> None:
     # A result that the student committed must not outlive a run that fails.
     (checkout / "result.json").unlink(missing_ok=True)
-    with only_text(), Marker(carried_course().assignment(), sandbox="preferred") as marker:
+    course = carried_course()
+    course.use_wording(None)
+    with only_text(), Marker(course.assignment(), sandbox="preferred") as marker:
         scorecard = marker.mark(checkout)
-        print(as_text(scorecard))
+        print(render(scorecard))
+    # A run that fails records no score, and the log says why.
+    if scorecard.holds:
+        raise SystemExit(2)
     points = {exercise.name: whole_points(exercise) for exercise in scorecard.exercises}
     result = {
         "schema": "classroom50/result/v1",

@@ -5,56 +5,57 @@ import re
 from msgspec import structs
 
 from autograder.feedback.terminal import render
+from autograder.feedback.wording import status_name, worded, worded_exercise
 from autograder.marking.scorecard import ExerciseResult, Scorecard, tidy
+from autograder.wording import _
 
 # GitHub takes 1 MiB of summary, and 125,000 characters in a release's text.
 MAX_DETAIL = 100_000
-
-
-def as_text(scorecard: Scorecard) -> str:
-    """What `check` prints, with no control character that a log could act on."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", render(scorecard.for_student()))
+MAX_CAUSE = 1000
 
 
 def exercise_text(scorecard: Scorecard, exercise: ExerciseResult) -> str:
     alone = structs.replace(
         scorecard, exercises=[exercise], score=exercise.score, max_score=exercise.max_score
     )
-    return as_text(alone).strip()
+    return render(alone).strip()
 
 
 def likely_cause(exercise: ExerciseResult) -> str:
     """One paragraph on what to fix. It may quote the student's own text."""
+    exercise = worded_exercise(exercise.for_student())
     if exercise.mistakes:
         return " ".join(mistake.advice for mistake in exercise.mistakes)
-    if exercise.status == "not_started" or not (check := exercise.first_failed):
-        return exercise.status.replace("_", " ").capitalize() + "."
-    message = check.failure.message if check.failure else ""
-    return " ".join([message or f"Failed: {check.sentence}", *exercise.observations])[:1000]
+    check = exercise.first_failed
+    if check is None:
+        return " ".join(exercise.notes)[:MAX_CAUSE]
+    reason = check.failure.message if check.failure else ""
+    first = reason or _("Failed: {check}", check=check.sentence)
+    return " ".join([first, *exercise.observations])[:MAX_CAUSE]
 
 
 def as_markdown(scorecard: Scorecard) -> str:
     """A page for GitHub. The student's own text appears only inside a code block."""
-    rows = []
-    for exercise in scorecard.exercises:
-        advice = " ".join(mistake.advice for mistake in exercise.mistakes)
-        cause = re.sub(r"([\\|*_<\[$])", r"\\\1", " ".join(advice.split()).replace("`", ""))
-        points = f"{tidy(exercise.score)}/{tidy(exercise.max_score)}"
-        status = exercise.status.replace("_", " ")
-        rows.append(f"| `{exercise.name}` | {points} | {status} | {cause} |")
-    return "\n".join(
-        [
-            f"## {tidy(scorecard.score)}/{tidy(scorecard.max_score)} on the public checks\n",
-            "| Exercise | Points | Status | Likely cause |\n|---|---|---|---|",
-            *rows,
-            "",
-            code_block(as_text(scorecard)),
-            "This score is feedback. Your instructor's own run, with hidden checks too, "
-            "decides your grade.\n",
-        ]
+    headings = _("Exercise"), _("Points"), _("Status"), _("Likely cause")
+    rows = [headings, ("---",) * len(headings), *map(_row, worded(scorecard).exercises)]
+    title = _(
+        "{score:g}/{most:g} on the public checks", score=scorecard.score, most=scorecard.max_score
     )
+    caution = _(
+        "This score is feedback. Your instructor's own run, with hidden checks too, decides your "
+        "grade."
+    )
+    table = (f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join([f"## {title}\n", *table, "", code_block(render(scorecard)), f"{caution}\n"])
 
 
 def code_block(text: str) -> str:
     # An indented block has no closing line that the text could imitate.
     return "".join(f"    {line}\n" for line in text[:MAX_DETAIL].splitlines())
+
+
+def _row(exercise: ExerciseResult) -> tuple[str, ...]:
+    advice = " ".join(mistake.advice for mistake in exercise.mistakes)
+    cause = re.sub(r"([\\|*_<\[$])", r"\\\1", " ".join(advice.split()).replace("`", ""))
+    points = f"{tidy(exercise.score)}/{tidy(exercise.max_score)}"
+    return f"`{exercise.name}`", points, status_name(exercise.status), cause

@@ -6,13 +6,18 @@ from pathlib import Path
 
 from autograder.checking.marker import Marker
 from autograder.course.layout import carried_course
+from autograder.feedback.wording import hold_reasons
 from autograder.platforms.feedback import exercise_text
 
 
 def main(work: Path) -> None:
+    course = carried_course()
+    course.use_wording(None)
     # The sandbox cannot guard the notebook's own cells, but it keeps the limits the same.
-    with Marker(carried_course().assignment(), hidden=True, sandbox="preferred") as marker:
+    with Marker(course.assignment(), hidden=True, sandbox="preferred") as marker:
         scorecard = marker.mark(work)
+    if reasons := hold_reasons(scorecard):
+        raise SystemExit(" ".join(map(str, reasons)))
     marks = {
         exercise.name: {"score": exercise.score, "text": exercise_text(scorecard, exercise)}
         for exercise in scorecard.exercises
