@@ -68,11 +68,16 @@ def load_keys(assignment: Assignment, *, hidden: bool) -> Keys:
             _("The public and hidden keys do not belong together: run `autograder build`.")
         )
     keys = joined(public, secret)
-    _check_void(assignment, keys)
-    _check_prices(assignment, keys)
+    check_rulings(assignment, keys)
     void = assignment.settings.marks.void
     exercises = {e.name: ruled(keys[e.name], e.points, void) for e in assignment.settings.exercises}
     return Keys(public, secret, exercises)
+
+
+def check_rulings(assignment: Assignment, keys: dict[str, ExerciseKey]) -> None:
+    """A ruling that names nothing would change no score, and nobody would notice."""
+    _check_void(assignment, keys)
+    _check_prices(assignment, keys)
 
 
 def released_key(assignment: Assignment) -> bytes:
@@ -154,6 +159,10 @@ def _changed_source(assignment: Assignment, key: Key, *, hidden: bool) -> str | 
             continue
         if label != SETTINGS_FILE or recorded not in _digests_with_points(assignment):
             return label
+    for name, content in (key.live.files if key.live else {}).items():
+        path = assignment.course.root / name
+        if path.is_file() and _digest(path.read_bytes()) != _digest(content):
+            return name
     return None
 
 

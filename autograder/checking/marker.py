@@ -11,7 +11,6 @@ from autograder.checking.dialect import in_dialect
 from autograder.checking.keys import Keys, load_keys, stub_marks
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
-from autograder.languages.base import Language
 from autograder.languages.handin import HandIn, read_handin
 from autograder.languages.table import LANGUAGES
 from autograder.marking.key import ExerciseKey, Key
@@ -36,8 +35,8 @@ class Marker:
     """Making one starts its runtime. Entering it waits until the guards are proven.
 
     Any number of threads may mark at once. `secret` names more that student code must not read.
-    Given `keys`, the public one first, it applies none of the instructor's rulings. Given
-    `open_session`, it starts no runtime of its own.
+    Given `keys`, the public one first, it applies none of the instructor's rulings. A ready
+    `Sandbox` stays its caller's to close.
     """
 
     def __init__(
@@ -45,28 +44,27 @@ class Marker:
         assignment: Assignment,
         *,
         hidden: bool = False,
-        sandbox: Guarding = "off",
+        sandbox: Guarding | Sandbox = "off",
         choice: Choice = "auto",
         secret: Sequence[Path] = (),
         keys: Sequence[Key] = (),
-        open_session: Callable[[HandIn, Language], Session] | None = None,
     ) -> None:
         course = assignment.course
         self.assignment = _without_prices(assignment) if keys else assignment
-        self.sandbox = Sandbox(
-            sandbox,
-            choice,
-            readable=[course.data],
-            secrets=[course.solutions, course.assignments, *secret],
-            secret_files=[assignment.key_file(hidden=True)] if hidden else [],
-        )
+        self._owns_sandbox = not isinstance(sandbox, Sandbox)
+        if not isinstance(sandbox, Sandbox):
+            sandbox = Sandbox(
+                sandbox,
+                choice,
+                readable=[course.data],
+                secrets=[course.solutions, course.assignments, *secret],
+                secret_files=[assignment.key_file(hidden=True)] if hidden else [],
+            )
+        self.sandbox = sandbox
         self._dialects: dict[str, dict[str, ExerciseKey]] = {}
         self._stub_marks: dict[str, tuple[str, ...]] = {}
-        self._open_session = open_session
-        self.isolation = "none"
         with self._closed_on_error():
-            if not open_session:
-                self.sandbox.prepare(LANGUAGES[HOME_LANGUAGE].worker)
+            self.sandbox.prepare(LANGUAGES[HOME_LANGUAGE].worker)
             self.keys = Keys.as_recorded(*keys) if keys else load_keys(assignment, hidden=hidden)
 
     def __enter__(self) -> Self:
@@ -74,15 +72,15 @@ class Marker:
             # NumPy loads here while the runtime loads its own.
             import autograder.checking.functions  # noqa: F401
 
-            if not self._open_session:
-                self.isolation = self.sandbox.runtime_for(LANGUAGES[HOME_LANGUAGE].worker).isolation
+            self.isolation = self.sandbox.runtime_for(LANGUAGES[HOME_LANGUAGE].worker).isolation
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
     def close(self) -> None:
-        self.sandbox.close()
+        if self._owns_sandbox:
+            self.sandbox.close()
 
     def mark(self, work: Path | HandIn, only: str | None = None) -> Scorecard:
         with self.open(work, only) as functions:
@@ -125,8 +123,6 @@ class Marker:
         return self._stub_marks[language]
 
     def session(self, handin: HandIn, language: str = HOME_LANGUAGE) -> Session:
-        if self._open_session:
-            return self._open_session(handin, LANGUAGES[language])
         try:
             return self._session(handin, LANGUAGES[language].worker)
         except SandboxUnavailable as error:

@@ -175,6 +175,6 @@ def _worth_recording(output: Output) -> Output:
     if not output:
         return None
     # How an overflow ends depends on the spelling, so it says nothing about the mistake.
-    if isinstance(output[MAIN], Values) and not np.isfinite(flat(output[MAIN])).all():
+    if isinstance(main := output[MAIN], Values) and not np.isfinite(flat(main)).all():
         return None
     return list(map(sampled, output))

@@ -70,4 +70,4 @@ def _rounded(part: Part) -> bytes:
     # An odd factor keeps round numbers, which are common, off the boundaries of rounding.
     steps = np.rint(numbers / (largest or 1) * (math.pi * 10 ** (EQUAL_DIGITS - 1)))
     outline = f"{part.shape} {largest / math.pi:.{EQUAL_DIGITS}g}"
-    return outline.encode() + steps.astype(np.int32).tobytes()
+    return outline.encode() + bytes(steps.astype(np.int32))
