@@ -29,6 +29,7 @@ MIN_SILENCE_SECONDS = 0.04
 PROMPT_SECONDS = 0.25
 # A short wait is most often the machine's doing, so only this share of it counts.
 SHORT_WAIT_SHARE = 0.1
+WORKING_SHARE = 0.25
 
 
 class Stopped(Exception):
@@ -67,7 +68,7 @@ class Connection:
         self.meter = Meter(self.child, limits)
         sizes = limits.memory_mb, limits.scratch_mb, limits.returned_mb, limits.output_characters
         try:
-            self.send(Start(worker, self.child.scratch, str(root) if root else None, *sizes))
+            self.send(Start(worker, self.child.scratch, self.child.root, *sizes))
             faults = self.receive(Ready, Allowance.of(START_SECONDS, START_SECONDS)).faults
         except Stopped as stopped:
             faults = (str(describe(stopped.problem)),)
@@ -196,7 +197,9 @@ class Meter:
             cpu = max(usage.cpu_seconds - last_cpu, 0)
             self.cpu_charged += cpu / usage.handicap
             allowance.cpu -= cpu / usage.handicap
-            if not usage.is_held_up:
+            # Outside Linux, this is the only sign that it wants more CPU than it gets.
+            is_working = cpu > WORKING_SHARE * waited
+            if not (usage.is_held_up or is_working):
                 share = 1 if self.was_silent else SHORT_WAIT_SHARE
                 allowance.waiting -= share * max(waited - cpu, 0)
         if usage.threads > MAX_THREADS:

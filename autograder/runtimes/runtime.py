@@ -17,7 +17,6 @@ __all__ = ["Access", "Child", "Ended", "Garbled", "Program", "Runtime", "Usage",
 # How long `Child.receive` waits, and so how often a busy child is measured.
 POLL_SECONDS = 0.05
 MAX_THREADS = 64
-MAX_SCRATCH_FILES = 500
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,9 @@ class Garbled(Exception):
 class Child(Protocol):
     """The grader's handle on one worker. It serves one hand-in, and is never used again."""
 
-    # Its working folder, as its code sees it.
+    # Its working folder and its hand-in, as its code sees them.
     scratch: str
+    root: str | None
 
     def send(self, *messages: ToChild) -> None:
         """A child that has gone, or no longer listens, is noticed when its reply is awaited."""

@@ -38,11 +38,13 @@ class Entry(NamedTuple):
 
 FORKED = "autograder.runtimes.native.forked:Forked"
 SPAWNED = "autograder.runtimes.native.spawned:Spawned"
+WEBASSEMBLY = "autograder.runtimes.wasm.runtime:WebAssembly"
 # The first that serves the guarding asked for, and passes its self-test, is used.
 RUNTIMES = (
     Entry(FORKED, "landlock", "native", ("preferred", "required", "disposable"), forks=True),
     # A separate user id leaves public files open, so it serves only where one hand-in is alone.
     Entry(FORKED, "user", "native", ("disposable",), forks=True),
+    Entry(WEBASSEMBLY, "wasm", "wasm", ("preferred", "required")),
     Entry(FORKED, "none", "native", ("off", "preferred"), forks=True),
     Entry(SPAWNED, "none", "native", ("off", "preferred")),
 )
@@ -78,15 +80,15 @@ class Sandbox:
                 self._runtime(entry).prepare(worker)
 
     def runtime_for(self, worker: WorkerSpec) -> Runtime:
-        cause = _("Its guards need Linux.")
+        causes = []
         with self.lock:
             for entry in self._hosts(worker):
                 if entry not in self.verdicts:
                     self.verdicts[entry] = self._test(entry, worker)
                 if (verdict := self.verdicts[entry]) is None:
                     return self._runtime(entry)
-                cause = verdict
-        raise SandboxUnavailable(_("The sandbox does not hold here. {cause}", cause=cause))
+                causes.append(verdict)
+        raise SandboxUnavailable(" ".join(causes) or _("The native sandbox needs Linux."))
 
     def close(self) -> None:
         with self.lock:
@@ -133,11 +135,23 @@ class Sandbox:
 
 def fetch_if_needed(guarding: Guarding, choice: Choice) -> None:
     """Download what the sandbox will need, before any other progress bar is shown."""
+    entries = _entries(guarding, choice)
+    if entries and entries[0].kind == "wasm":
+        from autograder.runtimes.wasm.cache import fetched_runtime
+
+        try:
+            fetched_runtime()
+        except SandboxUnavailable:
+            if entries[-1].kind == "wasm":
+                raise
 
 
 def _entries(guarding: Guarding, choice: Choice) -> list[Entry]:
-    # This variable takes, on Linux too, the path of a system that has no guards at all.
-    can_fork = sys.platform == "linux" and not os.environ.get("AUTOGRADER_SPAWN")
+    # This variable takes, on Linux too, the path of a system that cannot fork and has no Deno.
+    only_spawns = bool(os.environ.get("AUTOGRADER_SPAWN"))
+    if only_spawns and choice == "auto":
+        choice = "native"
+    can_fork = sys.platform == "linux" and not only_spawns
     return [
         entry
         for entry in RUNTIMES

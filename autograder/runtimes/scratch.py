@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.course.settings import Limits
 from autograder.protocol.errors import GraderFault
 from autograder.protocol.problems import Problem
-from autograder.runtimes.runtime import MAX_SCRATCH_FILES
+from autograder.runtimes.scratch_size import MAX_SCRATCH_FILES, size_and_count
 from autograder.wording import Message, _, message
 
 # One file that reaches the limit is refused by the kernel, with an ordinary exception.
@@ -44,19 +44,14 @@ class Scratch:
     """Its path is text, since making Path objects would cost more than the calls made on it."""
 
     def __init__(self, path: str, limits: Limits) -> None:
-        self.path, self.max_bytes = path, limits.scratch_mb * 2**20
+        self.path, self.limits, self.max_bytes = path, limits, limits.scratch_mb * 2**20
         try:
             os.mkdir(path, 0o700)  # noqa: PTH102
         except OSError as error:
             raise no_room(error) from error
 
     def excess(self) -> Problem | None:
-        size, count = self._contents()
-        if count > MAX_SCRATCH_FILES:
-            return Problem(kind="file_count_limit", limit=MAX_SCRATCH_FILES)
-        if size > self.max_bytes + MARGIN_BYTES:
-            return Problem(kind="scratch_limit", limit=self.max_bytes / 2**20)
-        return None
+        return excess(*size_and_count(self.path), self.limits)
 
     def shortage(self) -> Message | None:
         """Says so if the disk has less room than the folder's limit promises to the code."""
@@ -64,7 +59,7 @@ class Scratch:
             free_bytes, has_free_files = _room(self.path)
             if has_free_files and free_bytes >= self.max_bytes:
                 return None
-            if has_free_files and free_bytes + self._contents()[0] >= self.max_bytes:
+            if has_free_files and free_bytes + size_and_count(self.path)[0] >= self.max_bytes:
                 return None
         return message(
             "The disk that holds temporary files is full, so the code may have failed to write "
@@ -78,22 +73,14 @@ class Scratch:
             with contextlib.suppress(RecursionError):
                 shutil.rmtree(self.path, ignore_errors=True)
 
-    def _contents(self) -> tuple[int, int]:
-        """Bytes and entries. A folder that cannot be measured counts as too many entries."""
-        folders, size, count = [self.path], 0, 0
-        while folders and count <= MAX_SCRATCH_FILES:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        count += 1
-                        size += entry.stat(follow_symlinks=False).st_size
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except FileNotFoundError:
-                continue
-            except OSError:
-                count = MAX_SCRATCH_FILES + 1
-        return size, count
+
+def excess(size: int, count: int, limits: Limits) -> Problem | None:
+    """The limit that a scratch folder with these bytes and entries has passed, if any."""
+    if count > MAX_SCRATCH_FILES:
+        return Problem(kind="file_count_limit", limit=MAX_SCRATCH_FILES)
+    if size > limits.scratch_mb * 2**20 + MARGIN_BYTES:
+        return Problem(kind="scratch_limit", limit=limits.scratch_mb)
+    return None
 
 
 def _room(path: str) -> tuple[int, bool]:

@@ -50,6 +50,8 @@ class Session:
         # Answers the questions that a worker asks in the middle of a call. It may call `ask`.
         self.answer: Answerer | None = None
         self.child: Connection | None = None
+        # That of the last Run.
+        self.setup: Setup | None = None
         self.saw_secrets = False
         self.earlier_lacks: list[Message] = []
 
@@ -101,6 +103,7 @@ class Session:
         self, request: messages.Run, allowance: Allowance, *, secret: bool = False
     ) -> Round:
         child, result = self._send(request, secret=secret), Round()
+        self.setup = request.setup
         try:
             result.loaded = child.receive(Loaded, allowance, self.answer)
             while result.loaded.problem is None and len(result.returned) < len(request.calls):

@@ -32,7 +32,7 @@ class Forked:
         self.isolation, self.access = isolation, access
         self.lock = threading.Lock()
         self.server = ServerLink(isolation, access)
-        self.users: defaultdict[Warm, set[Path | None]] = defaultdict(set)
+        self.users: defaultdict[Warm, set[str | None]] = defaultdict(set)
         self.closed = False
 
     def prepare(self, worker: WorkerSpec) -> None:
@@ -54,11 +54,11 @@ class Forked:
             except GraderFault:
                 ours.close()
                 raise
-        child = ForkedChild(pid, ours, worker, limits, folder)
-        child.runtime, child.server, child.root = self, server, root
+        child = ForkedChild(pid, ours, worker, folder, root)
+        child.runtime, child.server = self, server
         return child
 
-    def note_use(self, module: str, libraries: Iterable[str], root: Path | None) -> None:
+    def note_use(self, module: str, libraries: Iterable[str], root: str | None) -> None:
         """Once a few hand-ins have imported a heavy library, the server does so for the rest."""
         for library in libraries:
             users = self.users[command := Warm(module, library)]
@@ -125,7 +125,6 @@ class ServerLink:
 class ForkedChild(NativeChild):
     runtime: Forked
     server: ServerLink
-    root: Path | None
 
     def receive(self) -> FromChild | None:
         message = super().receive()

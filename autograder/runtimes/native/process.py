@@ -7,8 +7,8 @@ import signal
 import socket
 import sys
 import time
+from pathlib import Path
 
-from autograder.course.settings import Limits
 from autograder.protocol.problems import Problem
 from autograder.runtimes.inbox import Inbox
 from autograder.runtimes.measuring import ending, measure
@@ -23,11 +23,17 @@ BASE_MEMORY_MB = 200
 
 class NativeChild(abc.ABC):
     def __init__(
-        self, pid: int, channel: socket.socket, worker: WorkerSpec, limits: Limits, folder: Scratch
+        self,
+        pid: int,
+        channel: socket.socket,
+        worker: WorkerSpec,
+        folder: Scratch,
+        root: Path | None,
     ) -> None:
-        self.pid, self.channel, self.worker, self.limits = pid, channel, worker, limits
+        self.pid, self.channel, self.worker, self.limits = pid, channel, worker, folder.limits
+        self.root = str(root) if root else None
         self.folder, self.scratch = folder, folder.path
-        self.inbox = Inbox(FROM_CHILD, limits)
+        self.inbox = Inbox(FROM_CHILD, self.limits)
         self.program_id: int | None = None
         self.is_ready = False
         self.disk_shortage = folder.shortage()

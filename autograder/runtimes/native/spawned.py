@@ -49,7 +49,7 @@ class Spawned:
             self._have_spare(worker.module)
             interpreter = self.spares.pop(worker.module)
             self._have_spare(worker.module)
-        child = SpawnedChild(interpreter.process.pid, interpreter.channel, worker, limits, folder)
+        child = SpawnedChild(interpreter.process.pid, interpreter.channel, worker, folder, root)
         child.runtime, child.interpreter = self, interpreter
         return child
 

@@ -1,0 +1,113 @@
+// Starts Pyodide in Deno, whose working folder is the runtime's. deno.py describes the job.
+const job = JSON.parse(Deno.args[0]);
+const folder = Deno.cwd();
+const { pathToFileURL } = await import("node:url");
+const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`));
+const { default: createModule } = await import(pathToFileURL(`${folder}/pyodide.asm.mjs`));
+
+// These agree with messages.py.
+const SUPPLY_BIT = 2 ** 31, PULSE_SIGNAL = 10, CRASHED = 70, BEYOND_THE_RUNTIME = 71;
+const PULSE_MS = 250;
+
+// Linked before Python starts, the extensions get the same addresses in every process, so a
+// snapshot that has imported them can be restored on top.
+function link(module, settings) {
+  const { FS } = module;
+  if (job.snapshot) module.growMemory(settings.INITIAL_MEMORY);
+  for (const [inside, root] of Object.entries(job.mounts)) {
+    FS.mkdir(inside);
+    FS.mount(FS.filesystems.NODEFS, { root }, inside);
+  }
+  for (const path of job.extensions) module.loadDynamicLibrary(path, { nodelete: true }, {});
+}
+
+const pyodide = await loadPyodide({
+  indexURL: folder,
+  lockFileContents: Deno.readTextFileSync("pyodide-lock.json"),
+  env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", MPLBACKEND: "Agg" },
+  stdin: () => null,
+  stdout: () => {},
+  stderr: job.code ? console.error : () => {},
+  _makeSnapshot: job.makes_snapshot,
+  _loadSnapshot: job.snapshot ? Deno.readFileSync(job.snapshot) : undefined,
+  createPyodideModule: (settings) =>
+    createModule({ ...settings, onRuntimeInitialized() { link(this, settings); } }),
+});
+
+let quietSince = performance.now();
+
+function write(bytes) {
+  try {
+    for (let done = 0; done < bytes.length;) done += Deno.stdout.writeSync(bytes.subarray(done));
+  } catch {
+    Deno.exit(1); // The grader has gone.
+  }
+  quietSince = performance.now();
+}
+
+function read(size) {
+  const bytes = new Uint8Array(size);
+  for (let done = 0; done < size;) done += Deno.stdin.readSync(bytes.subarray(done)) ?? Deno.exit(1);
+  quietSince = performance.now();
+  return bytes;
+}
+
+// The grader may have sent further requests ahead of the file or library that is awaited.
+const requests = [];
+function readFrame() {
+  const header = new DataView(read(4).buffer).getUint32(0);
+  const body = read(header % SUPPLY_BIT);
+  if (header >= SUPPLY_BIT) return body;
+  requests.push(body);
+}
+
+const bridge = {
+  write,
+  nextRequest() {
+    while (!requests.length) readFrame();
+    return requests.shift();
+  },
+  obtain(want) {
+    write(want);
+    for (;;) {
+      const supply = readFrame();
+      if (supply) return supply;
+    }
+  },
+  // A file whose content comes from the grader when it is first read.
+  offer(path, size, want) {
+    const node = pyodide.FS.create(path, 0o444);
+    let contents;
+    node.usedBytes = size;
+    Object.defineProperty(node, "contents", { get: () => (contents ??= bridge.obtain(want)), set() {} });
+  },
+  sleep: (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms),
+};
+
+function serve() {
+  // Deno would refuse a write to the runtime's folder in a way that Python cannot catch.
+  const { NODEFS } = pyodide.FS.filesystems, { getMode } = NODEFS;
+  NODEFS.getMode = (path) => getMode(path) & ~0o222;
+  // Python polls this as it runs, which is the only way to interrupt code that has no threads.
+  let polls = 0;
+  pyodide.setInterruptBuffer({
+    get 0() {
+      if (++polls % 64 || performance.now() - quietSince < PULSE_MS) return 0;
+      quietSince = performance.now();
+      return PULSE_SIGNAL;
+    },
+    set 0(_) {},
+  });
+  try {
+    pyodide.pyimport("autograder.runtimes.wasm.guest").serve(bridge);
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) Deno.exit(CRASHED);
+    if (!["Exit", "ExitStatus", "PythonError"].includes(error?.name)) Deno.exit(BEYOND_THE_RUNTIME);
+  }
+}
+
+if (!job.code) serve();
+else pyodide.runPython(job.code);
+if (job.makes_snapshot) write(pyodide.makeMemorySnapshot());
+else if (job.code) write(new TextEncoder().encode(pyodide._api.config.cdnUrl));
+Deno.exit(0);

@@ -1,0 +1,250 @@
+"""The grader's side of the WebAssembly runtime."""
+
+import contextlib
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import msgspec
+
+from autograder.course.settings import Limits
+from autograder.protocol.errors import GraderFault
+from autograder.protocol.problems import Problem
+from autograder.runtimes.inbox import Inbox
+from autograder.runtimes.measuring import ending, measure
+from autograder.runtimes.runtime import POLL_SECONDS, Access, Ended, Garbled, Usage, WorkerSpec
+from autograder.runtimes.scratch import Scratch, ScratchSpace, excess
+from autograder.runtimes.wasm import cache, deno, messages
+from autograder.runtimes.wasm.libraries import Libraries, LibraryUnavailable
+from autograder.runtimes.wasm.messages import Lacks, Offer, WantsFile, WantsLibrary, Wrote
+from autograder.runtimes.wasm.offering import OfferedFile, in_guest, offered_files
+from autograder.runtimes.wasm.pipes import Pipes
+from autograder.runtimes.wire import HEADER_BYTES, FromChild, Isolation, Ready, ToChild, frame
+from autograder.wording import Message, _, message
+
+# How many times slower than a native Python the code may run. docs/sandbox.md has the figures.
+HANDICAP = 6
+# Importing a library is far slower still, so each one brings this much time that is not counted.
+IMPORT_CPU_SECONDS = 20
+# What Deno uses beside Python's heap, and what a snapshot and libraries use of that heap.
+DENO_MEMORY_MB, BASE_HEAP_MB = 500, 64
+PAGES_IN_A_MB, MAX_PAGES = 16, 65536
+MAX_LACKS = 10
+EXIT_SECONDS = 2
+LAST_RESORT_CPU_SECONDS = 3600
+
+
+class WebAssembly:
+    def __init__(self, isolation: Isolation, access: Access) -> None:
+        self.isolation, self.access = isolation, access
+        self.folder = cache.fetched_runtime()
+        self.libraries = Libraries(self.folder)
+        self.shared_files = [
+            file for path in access.readable for file in offered_files(path.resolve(), access)
+        ]
+        self.space = ScratchSpace()
+        self.lock = threading.Lock()
+        self.snapshots: dict[str, Path] = {}
+        self.running: set[WasmChild] = set()
+        self.closed = False
+
+    def prepare(self, worker: WorkerSpec) -> None:
+        with self.lock:
+            if worker.module not in self.snapshots:
+                self.snapshots[worker.module] = cache.snapshot(self.folder, worker.module)
+
+    def start(self, worker: WorkerSpec, limits: Limits, root: Path | None) -> "WasmChild":
+        self.prepare(worker)
+        snapshot = self.snapshots[worker.module].relative_to(self.folder).as_posix()
+        job = deno.Job(extensions=cache.EXTENSIONS, snapshot=snapshot)
+        with self.lock:
+            if self.closed:
+                raise GraderFault(_("The grader was stopped."))
+            child = WasmChild(self, job, limits, root)
+            self.running.add(child)
+        return child
+
+    def close(self) -> None:
+        with self.lock:
+            self.closed = True
+        for child in list(self.running):
+            child.process.kill()
+            child.process.wait()
+        self.space.close()
+
+
+class WasmChild:
+    scratch = messages.SCRATCH
+
+    def __init__(
+        self, runtime: WebAssembly, job: deno.Job, limits: Limits, root: Path | None
+    ) -> None:
+        self.runtime, self.limits = runtime, limits
+        self.root = in_guest(root) if root else None
+        own_files = offered_files(root, runtime.access) if root else []
+        self.unsent = dict(enumerate(dict.fromkeys(own_files + runtime.shared_files)))
+        # Python's files are in memory. This folder takes those of Deno.
+        self.folder = runtime.space.new(limits)
+        self.process = _start_deno(runtime.folder, job, limits, self.folder)
+        self.pipes, self.inbox = Pipes(self.process), Inbox(messages.FROM_GUEST, limits)
+        offer = Offer([(in_guest(file.path), file.size) for file in self.unsent.values()])
+        self.pipes.write(frame(offer))
+        self.is_ready = False
+        self.wrote = Wrote(0, 0)
+        self.missing: list[Message] = []
+        self.clock = Clock(self.process.pid)
+
+    def send(self, *requests: ToChild) -> None:
+        self.pipes.write(b"".join(map(frame, requests)))
+
+    def receive(self) -> FromChild | None:
+        if (received := self.inbox.take()) is None:
+            self._read()
+            received = self.inbox.take()
+        match received:
+            case WantsFile(position):
+                self._supply_file(self.unsent.pop(position, None))
+            case WantsLibrary(module):
+                self._supply_library(module)
+            case Lacks(feature):
+                self._note(_lacking(feature))
+            case Wrote():
+                self.wrote = received
+            case Ready() if not self.is_ready:
+                self.is_ready = True
+                self.clock.start()
+                return received
+            case _:
+                return received
+        return None
+
+    def usage(self) -> Usage | None:
+        return self.clock.usage(self.limits.memory_mb + DENO_MEMORY_MB)
+
+    def scratch_excess(self) -> Problem | None:
+        return excess(self.wrote.size, self.wrote.count, self.limits) or self.folder.excess()
+
+    def lacks(self) -> list[Message]:
+        return self.missing
+
+    def ask_where(self) -> None:
+        """A busy child says where it is several times a second, unasked."""
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.pipes.close()
+        self.folder.remove()
+        self.runtime.running.discard(self)
+
+    def _read(self) -> None:
+        data = self.pipes.read(POLL_SECONDS)
+        if data == b"":
+            raise self._ending()
+        self.inbox.add(data or b"")
+
+    def _ending(self) -> Ended:
+        try:
+            status = self.process.wait(EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            return Ended()
+        if self.runtime.closed:
+            return Ended("killed")
+        if status == messages.BEYOND_THE_RUNTIME:
+            self._note(message("The code ran into a limit of the WebAssembly sandbox itself."))
+        if status in (messages.CRASHED, messages.BEYOND_THE_RUNTIME):
+            return Ended("crashed", "WebAssembly")
+        return ending(status)
+
+    def _supply_file(self, file: OfferedFile | None) -> None:
+        if file is None:
+            raise Garbled
+        try:
+            self._supply(file.content())
+        except OSError as error:
+            reason = error.strerror
+            raise GraderFault(
+                _("Cannot read {file}: {reason}.", file=file.path.name, reason=reason)
+            ) from error
+
+    def _supply_library(self, module: str) -> None:
+        try:
+            folders = self.runtime.libraries.folders_for(module)
+        except LibraryUnavailable as error:
+            folders = []
+            self._note(error.cause)
+        if folders:
+            self.clock.excuse_import(module)
+        inside = [f.relative_to(self.runtime.folder).as_posix() for f in folders]
+        self._supply(msgspec.msgpack.encode([f"{messages.RUNTIME}/{each}" for each in inside]))
+
+    def _supply(self, content: bytes) -> None:
+        self.pipes.write((messages.SUPPLY_BIT + len(content)).to_bytes(HEADER_BYTES) + content)
+
+    def _note(self, lack: Message) -> None:
+        if lack not in self.missing and len(self.missing) < MAX_LACKS:
+            self.missing.append(lack)
+
+
+class Clock:
+    """Measures a Deno process, leaving out what is Deno's doing and not the code's."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.own_threads: int | None = None
+        self.last_cpu = self.counted_cpu = self.credit = 0.0
+        self.imported: set[str] = set()
+        self.was_fetching = False
+
+    def start(self) -> None:
+        if reading := measure([self.pid]):
+            self.own_threads, self.last_cpu = reading.threads, reading.cpu_seconds
+
+    def excuse_import(self, module: str) -> None:
+        if module not in self.imported:
+            self.imported.add(module)
+            self.credit += IMPORT_CPU_SECONDS
+            self.was_fetching = True
+
+    def usage(self, allowed_mb: float) -> Usage | None:
+        if (reading := measure([self.pid])) is None:
+            return None
+        spent, self.last_cpu = reading.cpu_seconds - self.last_cpu, reading.cpu_seconds
+        excused = min(spent, self.credit)
+        self.credit -= excused
+        self.counted_cpu += spent - excused
+        is_held_up = reading.wants_cpu or self.was_fetching or excused > spent / 2
+        self.was_fetching = False
+        threads = 1 + reading.threads - (self.own_threads or reading.threads)
+        is_over = reading.resident_mb > allowed_mb
+        return Usage(self.counted_cpu, threads, is_held_up, is_over, HANDICAP)
+
+
+def _start_deno(
+    runtime: Path, job: deno.Job, limits: Limits, scratch: Scratch
+) -> "subprocess.Popen[bytes]":
+    pages = min(int((limits.memory_mb + BASE_HEAP_MB) * PAGES_IN_A_MB), MAX_PAGES)
+    process = subprocess.Popen(
+        deno.command(job, ["--allow-read=."], [f"--wasm-max-mem-pages={pages}"]),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=runtime,
+        env=deno.environment(scratch.path),
+        start_new_session=True,
+        creationflags=deno.NO_WINDOW,
+    )
+    if sys.platform == "linux":
+        import resource
+
+        with contextlib.suppress(OSError, ValueError):
+            resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
+            resource.prlimit(process.pid, resource.RLIMIT_CPU, (LAST_RESORT_CPU_SECONDS,) * 2)
+    return process
+
+
+def _lacking(feature: str) -> Message:
+    return message(
+        "The code uses {feature}, which does not work in the WebAssembly sandbox.", feature=feature
+    )
