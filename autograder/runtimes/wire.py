@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from autograder.protocol.live import Act, Acted, Answer, Begin, Question
 from autograder.protocol.messages import Reply, Request
 from autograder.protocol.problems import Location
 
@@ -35,7 +34,7 @@ class WorkerSpec(Struct, frozen=True):
     program: Program | None = None
 
 
-class Start(Struct, tag="start"):
+class Start(Struct, tag=True):
     """The first message. The child is confined before it reads another."""
 
     worker: WorkerSpec
@@ -47,34 +46,34 @@ class Start(Struct, tag="start"):
     output_characters: int
 
 
-class Where(Struct, tag="where"):
+class Where(Struct, tag=True):
     """Asks a busy child which line it is on, where no signal can."""
 
 
-class TestGuards(Struct, tag="test"):
+class TestGuards(Struct, tag=True):
     """Answered by a Ready that lists each forbidden action that succeeded."""
 
     secrets: list[str]
     outside: str
 
 
-class Ready(Struct, tag="ready"):
+class Ready(Struct, tag=True):
     faults: Texts = ()
     program_id: int | None = None
 
 
-class Here(Struct, tag="here"):
+class Here(Struct, tag=True):
     location: Location | None
 
 
-class Imported(Struct, tag="imported"):
+class Imported(Struct, tag=True):
     """The code has loaded these of its worker's `HEAVY_LIBRARIES`."""
 
     libraries: Texts
 
 
-ToChild = Request | Begin | Act | Answer | Start | Where | TestGuards
-FromChild = Reply | Acted | Question | Ready | Here | Imported
+ToChild = Request | Start | Where | TestGuards
+FromChild = Reply | Ready | Here | Imported
 TO_CHILD: msgspec.msgpack.Decoder[ToChild] = msgspec.msgpack.Decoder(ToChild)
 FROM_CHILD: msgspec.msgpack.Decoder[FromChild] = msgspec.msgpack.Decoder(FromChild)
 

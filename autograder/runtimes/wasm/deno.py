@@ -32,7 +32,7 @@ class Job(Struct):
     After `code` it writes a snapshot if it is to make one, and else the address of Pyodide's site.
     """
 
-    mounts: dict[str, str] = {RUNTIME: "."}
+    mounts: dict[str, str] = msgspec.field(default_factory=lambda: {RUNTIME: "."})
     extensions: list[str] = []
     code: str = ""
     makes_snapshot: bool = False

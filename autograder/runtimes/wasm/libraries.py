@@ -68,8 +68,8 @@ class Libraries:
         except OSError as error:
             raise LibraryUnavailable(
                 message(
-                    "The code imports {library}, which could not be fetched for the WebAssembly "
-                    "sandbox: {reason}. Check the network, and run the command again.",
+                    "The WebAssembly sandbox needs {library}, which could not be fetched: "
+                    "{reason}. Check the network, and run the command again.",
                     library=module,
                     reason=error,
                 )

@@ -21,25 +21,25 @@ class Offer(Struct):
     files: list[tuple[str, int]]
 
 
-class WantsFile(Struct, tag="wants file"):
+class WantsFile(Struct, tag=True):
     """Answered with the content of the file at this position in the Offer."""
 
     position: Count
 
 
-class WantsLibrary(Struct, tag="wants library"):
+class WantsLibrary(Struct, tag=True):
     """Answered with the folders to import it from, of which there may be none."""
 
     module: Name
 
 
-class Lacks(Struct, tag="lacks"):
+class Lacks(Struct, tag=True):
     """The code has used a feature that WebAssembly does not have, named as in Python."""
 
     feature: Name
 
 
-class Wrote(Struct, tag="wrote"):
+class Wrote(Struct, tag=True):
     """The size of the files that the child keeps in memory, whenever that changes."""
 
     size: int

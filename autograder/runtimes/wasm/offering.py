@@ -50,7 +50,10 @@ def _walk(root: Path, secrets: set[Path]) -> Iterator[Path]:
             path = Path(entry.path)
             if entry.is_file(follow_symlinks=False) and path not in secrets:
                 yield path
-            # Resolving also reveals a junction, which Windows does not call a link.
-            elif entry.is_dir() and path.resolve() == path and path not in secrets:
-                if not entry.name.startswith(".") and len(folders) < MAX_FILES:
-                    folders.append(path)
+            elif _is_plain_folder(path) and path not in secrets and len(folders) < MAX_FILES:
+                folders.append(path)
+
+
+def _is_plain_folder(path: Path) -> bool:
+    # Resolving also reveals a junction, which Windows does not call a link.
+    return not path.name.startswith(".") and path.is_dir() and path.resolve() == path
