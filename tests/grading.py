@@ -1,34 +1,88 @@
 """What the tests of `grade` share. Every hand-in and name here is made up."""
 
 import csv
+import io
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+from datetime import UTC, datetime
+from uuid import uuid4
 
 import psutil
+from msgspec.structs import replace
 from support import ROOT, run_autograder, write_handin
 
+from autograder.cli import main
+from autograder.gradebook.markers.log import Log
+from autograder.gradebook.markers.records import Action, Change, Mark
+from autograder.gradebook.results import open_results
+from autograder.gradebook.store import Store
+from autograder.wording import worded_in
+
 EXAMPLES = ROOT / "examples" / "handins"
+# No known mistake explains this, so its score does not depend on the catalogue's prices.
+WRONG_RMS = (
+    "import numpy as np\ndef rms(a, b):\n    return np.sin(np.sum(a) - 3 * np.sum(b)) + 71\n"
+)
 NO_ROOT = "import numpy as np\ndef rms(a, b):\n    return np.mean((a - b) ** 2)\n"
 
 
+def run_here(*arguments, cwd=ROOT):
+    """The command's own `main`, which spares each call the start of a Python."""
+    said, complained = io.StringIO(), io.StringIO()
+    with chdir(cwd), redirect_stdout(said), redirect_stderr(complained), worded_in("en"):
+        status = main(list(map(str, arguments)))
+    return subprocess.CompletedProcess(arguments, status, said.getvalue(), complained.getvalue())
+
+
+def run_grade(handins, out, *options, **settings):
+    run = run_autograder if "env" in settings else run_here
+    return run("grade", handins, "--out", out, "--allow-unsandboxed", *options, **settings)
+
+
 def grade(handins, out, *options, **settings):
-    done = run_autograder(
-        "grade", handins, "--out", out, "--allow-unsandboxed", *options, **settings
-    )
+    done = run_grade(handins, out, *options, **settings)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 def refusal(handins, out, *options, **settings):
-    done = run_autograder(
-        "grade", handins, "--out", out, "--allow-unsandboxed", *options, **settings
-    )
+    done = run_grade(handins, out, *options, **settings)
     assert done.returncode == 2, done.stdout + done.stderr
     assert len(done.stderr.strip().splitlines()) == 1, done.stderr
     return done.stderr
+
+
+def refresh(out):
+    """Apply the adjustments and the marks, as `export` does. Returns the warnings."""
+    with open_results(out) as results:
+        return list(map(str, results.book.warnings))
+
+
+def adjust(out, text, encoding="utf-8"):
+    (out / "adjustments.csv").write_bytes(text.encode(encoding))
+    return refresh(out)
+
+
+def enter(out, *values):
+    """Save marks, rubric items or decisions as the marking page does, for the work as it is."""
+    book = Store(out).read_book()
+    work = {row.id: row.work for row in book.rows}
+    changes = [
+        Change(replace(value, answer=work[value.student].of(value.question)))
+        if isinstance(value, Mark)
+        else Change(value)
+        for value in values
+    ]
+    action = Action(1, uuid4().hex, book.assignment, "m", datetime.now(UTC), tuple(changes))
+    Log(out, book.assignment).append("m", [action])
+
+
+def kept(out, name):
+    """The text of each kept file of this name."""
+    return sorted(path.read_text("utf-8") for path in out.glob(f"instructor/handins/*/{name}"))
 
 
 def grades(out):

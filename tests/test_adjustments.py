@@ -2,13 +2,16 @@
 
 import shutil
 
+import openpyxl
 import pytest
 from grading import (
-    NO_ROOT,
+    WRONG_RMS,
     add_settings,
+    adjust,
     feedback,
     grade,
     grades,
+    refresh,
     refusal,
     totals,
     write_students,
@@ -16,16 +19,15 @@ from grading import (
 from support import write_handin
 
 from autograder.course.errors import UserError
-from autograder.gradebook.results import open_results
 
 
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     """007 has 85, Ab1 has 100, m needs attention and gone handed in nothing."""
     home = tmp_path_factory.mktemp("class")
-    write_handin(write_students(home / "in", "Ab1") / "007", rms=NO_ROOT)
+    write_handin(write_students(home / "in", "Ab1") / "007", rms=WRONG_RMS)
     (home / "in" / "m").mkdir()
-    (home / "in" / "m" / "rms.m").write_text("% made up", "utf-8")
+    (home / "in" / "m" / "notes.txt").write_text("made up", "utf-8")
     (home / "roster.csv").write_text("id,name\n007,学生甲\nAb1,B\nm,C\ngone,D\n", "utf-8")
     grade(home / "in", home / "out", "--roster", home / "roster.csv")
     return home
@@ -34,13 +36,6 @@ def first_run(tmp_path_factory):
 @pytest.fixture
 def out(first_run, tmp_path):
     return shutil.copytree(first_run / "out", tmp_path / "out")
-
-
-def adjust(out, text, encoding="utf-8"):
-    """Save the file and apply it, as `export` does."""
-    (out / "adjustments.csv").write_bytes(text.encode(encoding))
-    with open_results(out) as results:
-        return results.book.warnings
 
 
 def test_it_is_made_once_and_never_rewritten(first_run, out):
@@ -94,13 +89,65 @@ def test_what_is_unclear_stops_and_changes_nothing(out, lines, cause):
     assert (out / "grades.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize("header", ["student_id,pionts,comment", "student_id,points,overide"])
-def test_a_misspelt_title_is_not_passed_over(out, header):
-    try:
-        said = " ".join(adjust(out, f"{header}\n007,1,2\n"))
-    except UserError as error:
-        said = str(error)
-    assert "titled points" in said or "overide" in said
+def test_a_misspelt_points_column_stops_the_run(out):
+    with pytest.raises(UserError, match="no column titled points"):
+        adjust(out, "student_id,pionts,comment\n007,1,2\n")
+
+
+def test_another_misspelt_column_is_reported_and_not_used(out):
+    assert adjust(out, "student_id,points,overide\n007,1,2\n") == [
+        "adjustments.csv: the column 'overide' is not used. Is its title misspelt?"
+    ]
+    assert totals(out)["007"] == "86"
+
+
+def save_as(path, *lines):
+    if path.suffix == ".csv":
+        path.write_text("\n".join(",".join(map(str, line)) for line in lines), "utf-8")
+        return
+    book = openpyxl.Workbook()
+    for line in lines:
+        book.active.append(line)
+    book.save(path)
+
+
+@pytest.mark.parametrize(
+    "name", ["adjustments.xlsx", "adjustments (1).csv", "Copy of Adjustments.csv"]
+)
+def test_entries_saved_under_another_name_count(out, name):
+    save_as(out / name, ("student_id", "points"), (7, 2.5))
+    (out / f"~${name}").write_bytes(b"Excel has it open")
+    assert refresh(out) == [f"The entries in {name} are used, since adjustments.csv has none."]
+    assert totals(out)["007"] == "87.5"
+
+    assert adjust(out, "student_id,points\n007,2.5\nAb1,-1\n") == []
+    assert totals(out)["Ab1"] == "99"
+
+    with pytest.raises(UserError, match="hold different entries: adjustments.csv, "):
+        adjust(out, "student_id,points\n007,4\n")
+    assert totals(out)["007"] == "87.5"
+
+
+def test_a_deleted_file_is_put_back_and_an_emptied_one_is_not(first_run, out):
+    text = "student_id;points;comment\n007;2,5;很好\n"
+    adjust(out, text, "gbk")
+    (out / "adjustments.csv").unlink()
+    assert "adjustments.csv was missing" in grade(first_run / "in", out)
+    assert (out / "adjustments.csv").read_bytes() == text.encode("gbk")
+    assert totals(out)["007"] == "87.5"
+
+    assert adjust(out, "student_id,points\n007,\n") == []
+    (out / "adjustments.csv").unlink()
+    assert refresh(out) == []
+    assert totals(out)["007"] == "85"
+
+
+def test_totals_that_look_like_slips_are_listed(out):
+    adjust(out, "student_id,points\n007,55\nAb1,-1\ngone,3\n")
+    rows = grades(out)
+    assert [row["listed"] for row in rows.values()] == ["yes", "", "yes", ""]
+    assert "above the maximum of 100" in rows["007"]["notes"]
+    assert "your points alone" in rows["gone"]["notes"]
 
 
 def test_ids_that_differ_only_in_zeros_are_not_guessed(tmp_path):

@@ -4,16 +4,31 @@ import json
 import os
 import shlex
 import sys
-from pathlib import PureWindowsPath
+import tempfile
+from pathlib import Path, PureWindowsPath
 
+import msgspec
 import pytest
-from grading import EXAMPLES, NO_ROOT, feedback, grade, grades, refusal, totals, write_students
+from grading import (
+    EXAMPLES,
+    NO_ROOT,
+    feedback,
+    grade,
+    grades,
+    kept,
+    refusal,
+    running,
+    totals,
+    write_students,
+)
 from support import EXERCISES, ROOT, write_handin
 
-from autograder.checking.marker import GraderFault, Marker
-from autograder.cli import main
+from autograder.feedback.wording import worded
+from autograder.gradebook.machine_paths import PathScrubber
+from autograder.gradebook.records import Record
 from autograder.gradebook.remedies import in_wsl
 
+pytestmark = pytest.mark.slow
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
 
 
@@ -66,11 +81,16 @@ def test_grades_csv_has_its_documented_columns(results):
     ]
 
 
-def test_what_cannot_be_graded_is_no_zero(results):
-    row = grades(results)["12_matlab"]
+def test_what_cannot_be_graded_is_no_zero_and_its_student_is_told_why(tmp_path):
+    (write_students(tmp_path / "in", "a") / "b").mkdir()
+    (tmp_path / "in" / "b" / "photo.txt").write_text("made up", "utf-8")
+    grade(tmp_path / "in", out := tmp_path / "out")
+    row = grades(out)["b"]
     assert (row["status"], row["auto_score"], row["total"]) == ("needs_attention", "", "")
-    assert "MATLAB" in row["notes"]
-    assert result(results, "12_matlab")["score"] is None
+    assert "photo.txt" in row["notes"]
+    assert result(out, "b")["score"] is None
+    assert "photo.txt" in feedback(out, "b")
+    assert kept(out, "photo.txt") == ["made up"]
 
 
 def test_only_the_instructor_sees_into_hidden_checks(tmp_path):
@@ -84,7 +104,8 @@ def test_only_the_instructor_sees_into_hidden_checks(tmp_path):
     grade(tmp_path / "in", out := tmp_path / "out")
     for student, parts in (("teller", ["printed", "message"]), ("wrong", ["expected", "actual"])):
         private = out / "instructor" / "students"
-        card = json.loads((private / f"{student}.json").read_text("utf-8"))["scorecard"]
+        record = msgspec.json.decode((private / f"{student}.json").read_bytes(), type=Record)
+        card = msgspec.to_builtins(worded(record.scorecard))
         checks = card["exercises"][-1]["checks"]
         public = json.dumps([check for check in checks if not check["hidden"]])
         hidden = [check["failure"] for check in checks if check["hidden"]]
@@ -99,24 +120,73 @@ def test_only_the_instructor_sees_into_hidden_checks(tmp_path):
         assert all(secret in page for secret in secrets)
 
 
-@pytest.mark.parametrize("fault", [GraderFault("The server stopped."), ZeroDivisionError("ours")])
-def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypatch, fault):
-    write_students(tmp_path / "in", "a", "b")
-    (tmp_path / "in" / "b" / "unlucky.txt").touch()
-    mark = Marker.mark
+FAULTY_GRADER = """
+import os, sys
+from autograder.cli import main
+from autograder.gradebook.runners import LocalRunner
+from autograder.protocol.errors import GraderFault
 
-    def faulty(self, work):
-        if (work / "unlucky.txt").exists():
-            raise fault
-        return mark(self, work)
+def fail(error):
+    raise error
 
-    monkeypatch.setattr(Marker, "mark", faulty)
-    monkeypatch.chdir(ROOT)
-    out = tmp_path / "out"
-    assert main(["grade", str(tmp_path / "in"), "--out", str(out), "--allow-unsandboxed"]) == 0
-    assert totals(out) == {"a": "100", "b": ""}
+faults = {
+    "b": lambda: fail(GraderFault("The server stopped.")),
+    "c": lambda: 1 / 0,
+    "d": lambda: os._exit(9),
+}
+mark = LocalRunner.mark
+
+def faulty(self, handin):
+    for note in handin.root.glob("*.txt"):
+        faults[note.stem]()
+    return mark(self, handin)
+
+LocalRunner.mark = faulty
+sys.exit(main())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only forked workers inherit the faults")
+def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(tmp_path):
+    handins, out = write_students(tmp_path / "in", *"abcde"), tmp_path / "out"
+    for student in "bcd":
+        (handins / student / f"{student}.txt").touch()
+    with running("-c", FAULTY_GRADER, "grade", handins, "--out", out, "--jobs", 1) as process:
+        said, _ = process.communicate(timeout=120)
+    assert process.returncode == 0, said
+    assert totals(out) == {"a": "100", "b": "", "c": "", "d": "", "e": "100"}
+    assert said.count("The grader failed, not the student") == 3
     assert "The grader failed, not the student" in grades(out)["b"]["notes"]
-    assert "b: needs attention -> 100" in grade(tmp_path / "in", out)
+    assert grade(handins / "a", out).count("needs attention -> 100") == 3
+
+
+def test_no_path_of_this_machine_reaches_a_student(course, tmp_path):
+    telling = """
+        import os, sys
+        import numpy as np
+        def rms(a, b):
+            print(os.getcwd(), np.__file__, sys.prefix, repr(globals().get("__file__")))
+            return np.loadtxt(os.path.abspath("/tmp/mine.txt" and "absent.txt"))
+    """
+    write_handin(write_students(tmp_path / "in", "a") / "b", rms=telling)
+    grade(tmp_path / "in", out := tmp_path / "out", "--course", course)
+    shown = "".join(path.read_text("utf-8") for path in (out / "students" / "b").iterdir())
+    assert "absent.txt not found" in shown
+    assert "/tmp/mine.txt" in shown
+    for folder in (tempfile.gettempdir(), sys.prefix, ROOT, tmp_path):
+        assert str(folder) not in shown.replace("/tmp/mine.txt", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"No file 'D:\\My marks\\out\\x.csv'.", "No file '…/x.csv'."),
+        ("at /scratch/7/autograder-ab_3efgh/0/rms.py, line 2", "at …/rms.py, line 2"),
+        ("1/2 and D:/My marks/outer and /etc/passwd", None),
+    ],
+)
+def test_paths_are_cut_to_their_last_name(text, shown):
+    assert PathScrubber([Path("D:/My marks/out")]).text(text) == (shown or text)
 
 
 def test_a_roster_gives_names_and_absentees(tmp_path):

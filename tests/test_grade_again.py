@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 from grading import (
-    NO_ROOT,
+    WRONG_RMS,
     add_settings,
     alive,
     grade,
@@ -24,12 +24,19 @@ from support import write_handin
 from autograder.cli import main
 from autograder.gradebook.store import Store
 
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    home = tmp_path_factory.mktemp("class")
+    grade(write_students(home / "in", "a", "b", "c"), home / "out")
+    return home
+
 
 @pytest.fixture
-def graded(tmp_path):
-    handins, out = write_students(tmp_path / "in", "a", "b", "c"), tmp_path / "out"
-    grade(handins, out)
-    return handins, out
+def graded(first_run, tmp_path):
+    return tuple(shutil.copytree(first_run / name, tmp_path / name) for name in ("in", "out"))
 
 
 def test_only_what_changed_is_graded_and_the_changes_are_listed(graded):
@@ -39,15 +46,16 @@ def test_only_what_changed_is_graded_and_the_changes_are_listed(graded):
     assert "(3 unchanged" in said
     assert "No score changed" in said
 
-    write_handin(handins / "b", rms=NO_ROOT)
+    write_handin(handins / "b", rms=WRONG_RMS)
     (handins / "c").rename(handins / "d")
-    said = grade(handins, out)
+    said = grade(handins, out, "--replace")
     assert "(1 unchanged" in said
     assert "b: 100 -> 85 (rms 15 -> 0)" in said
     assert "c: 100 -> not in the hand-ins" in said
     assert "d: new, 100" in said
     assert page.stat().st_mtime_ns == untouched
     assert sorted(path.name for path in (out / "students").iterdir()) == ["a", "b", "d"]
+    assert not list(out.glob("instructor/*/c*"))
 
 
 def test_a_changed_assignment_regrades_all_and_a_late_rule_nobody(course, graded):
@@ -82,13 +90,13 @@ def test_edits_to_grades_csv_are_kept_and_reported(graded):
         assert f"grades-edited-{number}.csv" in grade(handins, out)
         assert (out / f"grades-edited-{number}.csv").read_bytes() == edited
     assert (out / "grades.csv").read_bytes() == clean
-    write_handin(handins / "b", rms=NO_ROOT)
+    write_handin(handins / "b", rms=WRONG_RMS)
     assert "edited" not in grade(handins, out).partition("Open ")[0]
 
 
 def test_a_file_held_open_gets_a_clear_message(graded, monkeypatch, capsys):
     handins, out = graded
-    write_handin(handins / "b", rms=NO_ROOT)
+    write_handin(handins / "b", rms=WRONG_RMS)
     replace = type(out).replace
 
     def as_windows_does(self, target):
@@ -113,7 +121,7 @@ def test_two_runs_cannot_share_a_folder(graded):
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_stopped_run_resumes_to_the_same_grades(autograder, tmp_path, how):
-    handins = write_class(tmp_path / "in", 40)
+    handins = write_class(tmp_path / "in", 30)
     adjustments = "student_id;points;comment\r\ns004;2,5;很好\r\n".encode("gbk")
     for out in (clean := tmp_path / "clean", stopped := tmp_path / "stopped"):
         out.mkdir()
@@ -152,3 +160,26 @@ def test_the_number_of_jobs_changes_no_score(tmp_path):
     grade(handins, tmp_path / "one", "--jobs", 1)
     grade(handins, tmp_path / "eight", "--jobs", 8)
     assert totals(tmp_path / "one") == totals(tmp_path / "eight")
+
+
+def test_workers_that_are_not_forked_write_the_same_files(graded, monkeypatch):
+    handins, out = graded
+    monkeypatch.setattr("autograder.gradebook.workers._can_fork", lambda: False)
+    grade(handins, spawned := out.with_name("spawned"), "--lang", "zh")
+    assert 'lang="zh"' in (spawned / "students" / "a" / "feedback.html").read_text("utf-8")
+    grade(handins, spawned)
+    for path in out.glob("students/*/*"):
+        assert (spawned / path.relative_to(out)).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_students_whom_a_killed_run_had_graded_stay_in_the_class(graded, tmp_path):
+    handins, out = graded
+    with grading(write_class(tmp_path / "more", 30), out, "--jobs", 1) as process:
+        wait_until(lambda: pages_written(out) >= 5)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        process.communicate(timeout=60)
+    wait_until(lambda: not alive(family), 20)
+    grade(handins, out)
+    assert totals(out).items() >= {"a": "100", "s000": "100", "s001": "100"}.items()

@@ -9,6 +9,9 @@ from grading import add_settings, feedback, grade, grades, refusal, totals, writ
 from support import REFERENCE, write_handin
 
 from autograder.course.late import LatePolicy
+from autograder.gradebook.lateness import judge_lateness, read_extension
+from autograder.gradebook.records import KeptHandIn, Row
+from autograder.intake.records import Student
 
 RULE = "[late]\ndue = 2027-03-01T23:59:00+08:00\npercent_per_day = 10\nmax_percent = 50\n"
 
@@ -64,6 +67,8 @@ def test_extensions_as_people_type_them(course, tmp_path):
     (out / "adjustments.csv").write_text("\n".join(lines), "utf-8")
     grade(handins, out, "--course", course)
     assert {ids[key]: total for key, total in totals(out).items()} == expected
+    assert "extension until 2027-03-13 23:59+08:00" in feedback(out, "s00")
+    assert "excused" in feedback(out, "s02")
 
 
 def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
@@ -73,7 +78,9 @@ def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
     (out / "adjustments.csv").write_text("student_id,points,extension\n13,,2\n", "utf-8")
     said = grade(handins, out, "--course", course)
     assert totals(out) == {"11": "100", "12": "85", "13": "100"}
-    assert "one day is counted" in said
+    assert said.count("one day is counted") == 1
+    assert "one day is counted" in grades(out)["12"]["notes"]
+    assert not grades(out)["12"]["listed"]
     assert "carry no time" not in said
 
 
@@ -107,3 +114,59 @@ def test_later_never_costs_less_and_grace_costs_nothing(seed):
     lost = [policy.share_lost(policy.days_late(due + timedelta(minutes=m), due)) for m in minutes]
     assert lost == sorted(lost)
     assert lost[minutes.index(policy.grace_minutes)] == 0 < lost[-1] <= policy.max_percent / 100
+
+
+@pytest.mark.parametrize(
+    ("typed", "ends"),
+    [
+        ("2027-03-05 11 pm", "23:00"),
+        ("5 Mar 2027 11PM", "23:00"),
+        ("2027-03-05 23:00", "23:00"),
+        ("2027-03-05 6 pm", "18:00"),
+        ("2027-03-05 11:30 pm", "23:30"),
+        ("2027-03-05", "23:59"),
+    ],
+)
+def test_an_extension_ends_when_it_says(typed, ends):
+    assert f"{read_extension(typed):%Y-%m-%d %H:%M}" == f"2027-03-05 {ends}"
+
+
+def judged(extension="", due=None, policy_due=datetime(2027, 3, 10, tzinfo=UTC), **handin):
+    row = Row(student=Student("a"), handin=KeptHandIn(**handin), due=due)
+    policy = LatePolicy(policy_due, percent_per_day=10)
+    found = judge_lateness(row, policy, read_extension(extension))
+    return found.days, " ".join(map(str, found.listed))
+
+
+def test_an_extension_never_moves_a_deadline_earlier():
+    days, listed = judged("2026-03-12", time=datetime(2027, 3, 9))
+    assert (days, "has no effect" in listed) == (0, True)
+    assert judged("2026-03-12", late=True)[0] == 1
+    assert judged(due=datetime(2027, 3, 1), time=datetime(2027, 3, 9)) == (0, "")
+
+
+def test_an_extension_counts_from_the_lms_own_due_date():
+    due, time = datetime(2027, 3, 12), datetime(2027, 3, 13, 12)
+    assert [judged(days, due, time=time)[0] for days in ("", "1", "2")] == [2, 1, 0]
+    assert judged(due=due, time=time, policy_due=None)[0] == 2
+
+
+@pytest.mark.parametrize("due", [datetime(2027, 3, 10, tzinfo=UTC), datetime(2027, 3, 10)])
+def test_a_late_commit_is_listed_and_costs_nothing(due):
+    committed = datetime(2027, 3, 11, tzinfo=UTC)
+    days, listed = judged(policy_due=due, committed=committed)
+    assert (days, "committed at 2027-03-11" in listed) == (0, True)
+    assert judged("2", policy_due=due, committed=committed) == (0, "")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_extension_ever_makes_anyone_later(seed):
+    draw = random.Random(seed)
+
+    def some_time():
+        return datetime(2027, 3, 10) + timedelta(hours=draw.randint(-200, 200))
+
+    for _ in range(100):
+        handin = draw.choice([{"time": some_time()}, {"late": True}])
+        typed = draw.choice([f"{some_time():%Y-%m-%d %H:%M}", str(draw.randrange(5))])
+        assert judged(typed, draw.choice([None, some_time()]), **handin)[0] <= judged(**handin)[0]
