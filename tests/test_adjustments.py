@@ -2,8 +2,8 @@
 
 import shutil
 
-import openpyxl
 import pytest
+from downloads import workbook
 from grading import (
     WRONG_RMS,
     add_settings,
@@ -104,11 +104,8 @@ def test_another_misspelt_column_is_reported_and_not_used(out):
 def save_as(path, *lines):
     if path.suffix == ".csv":
         path.write_text("\n".join(",".join(map(str, line)) for line in lines), "utf-8")
-        return
-    book = openpyxl.Workbook()
-    for line in lines:
-        book.active.append(line)
-    book.save(path)
+    else:
+        path.write_bytes(workbook(lines))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +120,7 @@ def test_entries_saved_under_another_name_count(out, name):
     assert adjust(out, "student_id,points\n007,2.5\nAb1,-1\n") == []
     assert totals(out)["Ab1"] == "99"
 
-    with pytest.raises(UserError, match="hold different entries: adjustments.csv, "):
+    with pytest.raises(UserError, match=r"hold different entries: adjustments\.csv, "):
         adjust(out, "student_id,points\n007,4\n")
     assert totals(out)["007"] == "87.5"
 

@@ -175,7 +175,6 @@ def test_an_annotated_document_outlasts_regrading_and_replacement(course, tmp_pa
 
 def test_results_know_their_course(course, tmp_path):
     add_settings(course, LATE_RULE)
-    (course / "solutions" / "linear_regression" / "seed.txt").write_text("1", "utf-8")
     handins, out = timed(tmp_path, "a", "03-02 12"), course / "results"
     assert str(course) in grade(handins, out, cwd=course)
     for elsewhere in (tmp_path, ROOT):

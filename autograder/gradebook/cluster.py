@@ -17,6 +17,7 @@ from autograder.gradebook.digests import engine_digest, files_under
 from autograder.gradebook.jobs import Done, Job, JobDoer, Plan
 from autograder.gradebook.runners import BuiltReport, LocalRunner, RunnerLost, RunOptions
 from autograder.languages.handin import HandIn, read_handin, walk
+from autograder.marking.key import read_key
 from autograder.marking.scorecard import Scorecard
 from autograder.wording import _
 
@@ -92,12 +93,17 @@ def _report(course: WorkerCourse, handin: Parcel, student_id: str, name: str) ->
 
 
 def _course_files(assignment: Assignment) -> Iterable[Path]:
-    """No reference solution and no seed: the recorded keys are enough."""
+    """The recorded keys are enough, unless a live check may need a reference helper."""
     yield assignment.key_file(hidden=True)
     course = assignment.course
     for folder in (assignment.folder, course.data, course.report_template):
         yield from files_under(folder)
     yield from files_under(assignment.solutions / TRANSLATIONS)
+    exercises = assignment.settings.exercises
+    if read_key(assignment, hidden=False).live and any(each.helpers for each in exercises):
+        references = (assignment.solutions / f"{each.name}.py" for each in exercises)
+        yield from filter(Path.is_file, references)
+        yield from files_under(assignment.solutions / "mistakes")
 
 
 class Cluster:
