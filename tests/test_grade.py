@@ -2,10 +2,9 @@
 
 import json
 import os
-import shlex
 import sys
 import tempfile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -26,7 +25,6 @@ from support import EXERCISES, ROOT, write_handin
 from autograder.feedback.wording import worded
 from autograder.gradebook.machine_paths import PathScrubber
 from autograder.gradebook.records import Record
-from autograder.gradebook.remedies import in_wsl
 
 pytestmark = pytest.mark.slow
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
@@ -248,31 +246,17 @@ def test_results_may_lie_among_the_handins(tmp_path):
 
 
 @linux_only
-def test_with_no_sandbox_it_stops_with_commands_that_work(autograder, tmp_path):
-    handins, out = write_students(tmp_path / "my class", "a", "b"), tmp_path / "out"
+def test_a_score_earned_with_no_sandbox_does_not_carry_into_a_guarded_run(autograder, tmp_path):
+    handins, out = write_students(tmp_path / "in", "a", "b"), tmp_path / "out"
     no_sandbox = {"AUTOGRADER_SPAWN": "1"}
-    done = autograder("grade", handins, "--out", out, env=no_sandbox)
+    done = autograder("grade", handins, "--out", out, "--sandbox", "native", env=no_sandbox)
     assert done.returncode == 2
-    assert "--allow-unsandboxed" in done.stderr
     assert not out.exists()
-    lines = done.stderr.splitlines()
-    docker = shlex.split(next(line for line in lines if "docker run" in line))
-    mounts = [docker[i + 1].split(":") for i, word in enumerate(docker) if word == "-v"]
-    outside = {mount[1]: mount[0] for mount in mounts}
-    arguments = [outside.get(word, word) for word in docker[docker.index("autograder") + 1 :]]
-    assert arguments == shlex.split(next(line for line in lines if "bin/autograder" in line))[1:]
-    assert autograder(*arguments, cwd=tmp_path).returncode == 0
+    assert "without the full sandbox" in grade(handins, out, "--sandbox", "native", env=no_sandbox)
+    assert totals(out) == {"a": "100", "b": "100"}
+    done = autograder("grade", handins / "b", "--out", out)
+    assert "without the full sandbox" not in done.stdout
     assert result(out, "a")["isolation"] == "landlock"
-
-    said = grade(handins, tmp_path / "bare", env=no_sandbox)
-    assert "without the full sandbox" in said
-    assert totals(tmp_path / "bare") == totals(out) == {"a": "100", "b": "100"}
-    assert autograder("grade", handins, "--out", tmp_path / "bare").returncode == 0
-    assert result(tmp_path / "bare", "a")["isolation"] == "landlock"
-
-
-def test_windows_paths_are_given_as_wsl_mounts_them():
-    assert in_wsl(PureWindowsPath(r"D:\My course\in.zip")) == "/mnt/d/My course/in.zip"
 
 
 def test_reports_are_built_linked_and_kept(tmp_path):

@@ -147,6 +147,10 @@ def test_one_person_is_one_row_when_a_roster_comes_later(course, tmp_path):
     grade(canvas(tmp_path / "later", "four_14_905"), out)
     assert totals(out) == expected | {"s4": "100"}
 
+    grade(tmp_path / "later", out, "--roster", roster, "--replace")
+    statuses = [row["status"] for row in grades(out).values()]
+    assert statuses == ["needs_attention", "needs_attention", "not_handed_in", "graded"]
+
 
 def test_an_annotated_document_outlasts_regrading_and_replacement(course, tmp_path):
     handins, out = write_students(tmp_path / "in", "a", "b"), tmp_path / "out"

@@ -66,7 +66,7 @@ def run(options: Namespace) -> int:
     except SandboxUnavailable as error:
         from autograder.gradebook.remedies import remedies
 
-        raise UserError(remedies(str(error), request)) from error
+        raise UserError(remedies(str(error))) from error
     except KeyboardInterrupt:
         print(_("Stopped. Run the same command to go on from here."), file=sys.stderr)
         raise

@@ -10,14 +10,13 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from autograder.checking.marker import Marker
+from autograder.checking.keys import load_keys, read_key
 from autograder.course.errors import UserError
 from autograder.course.layout import TRANSLATIONS, Assignment, Course
 from autograder.gradebook.digests import engine_digest, files_under
 from autograder.gradebook.jobs import Done, Job, JobDoer, Plan
 from autograder.gradebook.runners import BuiltReport, LocalRunner, RunnerLost, RunOptions
 from autograder.languages.handin import HandIn, read_handin, walk
-from autograder.marking.key import read_key
 from autograder.marking.scorecard import Scorecard
 from autograder.wording import _
 
@@ -115,9 +114,8 @@ class Cluster:
 
     def prepare(self, jobs: int, *, slow: bool) -> None:
         options, assignment = self._options, self._options.assignment
-        # No student's code runs here: this marker only proves the keys current.
-        with Marker(assignment, hidden=True):
-            pass
+        # A worker lacks the sources that would show a key to be stale.
+        load_keys(assignment, hidden=True)
         self._client = self._stack.enter_context(_connect(self._address))
         files = pack(assignment.course.root, list(_course_files(assignment)))
         sent = {

@@ -199,7 +199,8 @@ def _only_those_in(intake: Intake, rows: dict[str, Row], origins: dict[str, Row]
     kept = {}
     for submission in intake.submissions:
         if row := rows.get(submission.student.id):
-            bare = Row(student=row.student, former_ids=row.former_ids)
+            dropped = row.dropped or row.handed_in
+            bare = Row(student=row.student, former_ids=row.former_ids, dropped=dropped)
             kept[row.id] = bare if submission.missing else row
     for student_id in rows.keys() - kept.keys():
         del origins[student_id]

@@ -110,6 +110,8 @@ class Row(Struct, kw_only=True, omit_defaults=True):
     former_ids: tuple[str, ...] = ()
     handin: KeptHandIn | None = None
     replaced: list[KeptHandIn] = []
+    # They had a hand-in until --replace dropped it.
+    dropped: bool = False
     # The LMS's own due date or extension for this student.
     due: datetime | None = None
     # What the last roster showed about a student whose hand-in was not in that download.

@@ -44,6 +44,7 @@ class RunOptions:
             self.assignment,
             hidden=hidden,
             sandbox=self.guarding,
+            choice=self.sandbox,
             secret=[self.assignment.course.solutions, *self.secret],
         )
 

@@ -69,6 +69,8 @@ def _extension(entries: StudentEntries, disputes: list[Message]) -> Extension | 
 
 
 def _holds(row: Row) -> list[Message]:
+    if row.handin is None and row.dropped and row.adjustment:
+        return [message("It has points, and --replace dropped the hand-in that they were for.")]
     if row.handin is None:
         return row.roster_holds
     holds = [*row.handin.identity_holds, *row.handin.holds, *row.roster_holds, *row.marking_holds]
