@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.cli.options import add_course_option
 from autograder.course.errors import UserError
+from autograder.wording import _
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="source",
         type=Path,
         metavar="DIR",
-        help="take the files from this folder (default: download them)",
+        help=_("take the files from this folder (default: download them)"),
     )
     add_course_option(parser)
 
@@ -26,12 +27,15 @@ def run(options: Namespace) -> int:
     chosen = options.course is not None or Path.cwd().resolve().is_relative_to(course.root)
     if not chosen or course.root.is_relative_to(ENGINE):
         raise UserError(
-            "The course inside the installed package is never changed. Make your own with "
-            "`autograder init DIR`, and run this there or with --course DIR."
+            _(
+                "The course inside the installed package is never changed. Make your own with "
+                "`autograder init DIR`, and run this there or with --course DIR."
+            )
         )
     if installed := install_originals(course, options.source):
-        print(f"Installed the originals of {', '.join(installed)} in {course.data}.")
-        print(f"Recorded the keys of {', '.join(course.names)}. Release again to pass them on.")
+        files, names = ", ".join(installed), ", ".join(course.names)
+        print(_("Installed the originals of {files} in {folder}.", files=files, folder=course.data))
+        print(_("Recorded the keys of {names}. Release again to pass them on.", names=names))
     else:
-        print(f"{course.data} holds no stand-ins. Nothing was changed.")
+        print(_("{folder} holds no stand-ins. Nothing was changed.", folder=course.data))
     return 0

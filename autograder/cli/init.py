@@ -1,11 +1,13 @@
-"""`autograder init`"""
+"""`autograder init`: copy the course into a new folder, with a private seed."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from autograder.wording import _
+
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("folder", type=Path, metavar="DIR", help=_("a new or empty folder"))
 
 
 def run(options: Namespace) -> int:
@@ -13,9 +15,12 @@ def run(options: Namespace) -> int:
 
     start_course(options.folder)
     print(
-        f"Wrote a course with its own hidden inputs to {options.folder}. Keep it private.\n"
-        "In that folder, try:\n"
-        "  autograder grade examples/handins --out results\n"
-        "  autograder release --out ../for-students"
+        _(
+            "Wrote a course with its own hidden inputs to {folder}. Keep it private.\n"
+            "In that folder, try:\n"
+            "  autograder grade examples/handins --out results\n"
+            "  autograder release --out ../for-students",
+            folder=options.folder,
+        )
     )
     return 0

@@ -20,7 +20,7 @@ from autograder.live.sketches import sketch
 from autograder.live.turn import Turn
 from autograder.marking.live_key import HelperAnswers, Sketch
 from autograder.protocol.live import Begin, Definition
-from autograder.protocol.messages import Candidate, Run, Setup
+from autograder.protocol.messages import Candidate, Find, Found, Run, Setup
 from autograder.protocol.objects import Packer, unpack
 from autograder.protocol.value_types import Handle, Value
 from autograder.protocol.values import TooLarge
@@ -85,7 +85,7 @@ class References:
     def _connect(self, files: CheckFiles) -> Link:
         session = self.session = self.session or self.open_session()
         allowance = Allowance.of(session.limits.cpu_seconds, session.limits.wall_seconds)
-        found = [session.find((name,), allowance).candidates[0] for name in self.names]
+        found = [session.ask(Find((name,)), Found, allowance).candidates[0] for name in self.names]
         session.run_request(Run(setup=Setup(found[0]), several_parts=False, calls=[]), allowance)
         session.send(Begin(tuple(map(definition_of, found))))
         turn = Turn(b"", math.inf, shares_generators=False)

@@ -4,74 +4,90 @@ import contextlib
 import re
 import secrets
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from autograder.checking.keys import Keys, check_rulings
 from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
-from autograder.languages.handin import read_handin
-from autograder.marking.comparison import same
-from autograder.marking.key import Key, Values, read_key
-from autograder.protocol.messages import Numbers
+from autograder.languages.notebook import DamagedNotebook, read_notebook
+from autograder.marking.key import Key
 from autograder.publishing.catalogue import implementations, stub_sources
+from autograder.publishing.live_recording import Unsound
+from autograder.publishing.matlab import matlab_faults
 from autograder.publishing.notebook import notebook_text
-from autograder.publishing.recording import Recording
-from autograder.publishing.soundness import faults_of, marking_faults
+from autograder.publishing.recording import HIDDEN, Recording
+from autograder.publishing.rehearsal import Rehearsal
+from autograder.publishing.same_key import is_recorded
+from autograder.publishing.soundness import faults_of, new_seed_faults
 from autograder.publishing.stubs import is_untouched
 from autograder.report.answers import ANSWERS_FILE, blank_answers
-from autograder.runtimes.launcher import Launcher
+from autograder.wording import _
 
-# Far below the checks' tolerance, and above the differences between machines.
-SAME_RECORDING_RTOL = 1e-7
 # Headings, each with one quoted question and nothing more, whatever the questions were.
 UNANSWERED = re.compile(r"(#.*\n+(>.*\n)+\n*)*")
 
 
 def build(assignment: Assignment, *, check: bool = False) -> list[str]:
     """Returns the faults found. With `check`, writes nothing and counts a stale file as one."""
-    stubs = stub_sources(assignment)
-    generated = {assignment.folder / f"{name}.py": text for name, text in stubs.items()}
-    generated[assignment.folder / f"{assignment.name}.ipynb"] = notebook_text(assignment)
-    if assignment.settings.questions:
-        generated[assignment.folder / ANSWERS_FILE] = blank_answers(assignment)
-    stale = {path: text for path, text in generated.items() if _text(path) != text}
-    for path in () if check else stale:
-        if path.exists() and _holds_work(path, stubs):
-            raise UserError(
-                f"{path} has been filled in, and `build` would overwrite it. "
-                "Move it out of the way, and run again."
-            )
-    versions = implementations(assignment)
-    with contextlib.closing(Launcher(guarded=False)) as launcher:
-        recording = Recording(assignment, versions, launcher)
-        public, hidden = recording.key(hidden=False), recording.key(hidden=True)
-    for key, path in (
-        (public, assignment.key_file(hidden=False)),
-        (hidden, assignment.key_file(hidden=True)),
-    ):
-        if not _is_recorded(key, path):
-            stale[path] = _encoded(key)
-    faults = faults_of(assignment, public, hidden, versions)
+    stale = {path: text for path, text in _generated(assignment).items() if _text(path) != text}
+    if not check:
+        _refuse_to_overwrite_work(assignment, list(stale))
+    keys, faults = _proven_keys(assignment)
+    stale_keys = {path: _encoded(key) for path, key in keys.items() if not is_recorded(key, path)}
     if check:
-        return [f"{path} is not current. Run `autograder build`." for path in stale] + faults
-    for path, text in stale.items():
-        # An unsound key must not grade, so the old one stays and is refused as stale.
-        if not (faults and path.suffix == ".json"):
-            write_atomically(path, text)
+        return [
+            _("{path} is not current. Run `autograder build`.", path=path)
+            for path in (*stale, *stale_keys)
+        ] + faults
+    # An unsound key must not grade, so the old one stays and is refused as stale.
+    for path, text in (stale if faults else stale | stale_keys).items():
+        write_atomically(path, text)
     return faults
+
+
+def new_seed(assignment: Assignment) -> None:
+    write_atomically(assignment.seed_file, f"{secrets.token_hex(16)}\n")
 
 
 def reseed(assignment: Assignment) -> list[str]:
     """Draw new hidden inputs for a sound assignment. Returns the faults that they bring."""
-    public = read_key(assignment, hidden=False)
-    assignment.seed_file.write_bytes(f"{secrets.token_hex(16)}\n".encode())
+    new_seed(assignment)
     versions = implementations(assignment)
-    with contextlib.closing(Launcher(guarded=False)) as launcher:
-        hidden = Recording(assignment, versions, launcher).key(hidden=True)
-    write_atomically(assignment.key_file(hidden=True), _encoded(hidden))
-    return list(marking_faults(assignment, public, hidden, versions))
+    rehearsal = Rehearsal(assignment.settings.limits, (each.handin for each in versions))
+    with contextlib.closing(rehearsal):
+        try:
+            public, hidden = Recording(assignment, versions, rehearsal).keys()
+        except Unsound as fault:
+            return [str(fault)]
+        write_atomically(assignment.key_file(hidden=True), _encoded(hidden))
+        return new_seed_faults(assignment, Keys.as_recorded(public, hidden), versions, rehearsal)
+
+
+def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
+    versions = implementations(assignment)
+    rehearsal = Rehearsal(assignment.settings.limits, (each.handin for each in versions))
+    with contextlib.closing(rehearsal):
+        try:
+            public, hidden = Recording(assignment, versions, rehearsal).keys()
+        except Unsound as fault:
+            return {}, [str(fault)]
+        keys = Keys.as_recorded(public, hidden)
+        check_rulings(assignment, keys.exercises)
+        faults = faults_of(assignment, public, hidden, versions, rehearsal)
+    faults += matlab_faults(assignment, keys)
+    paths = (assignment.key_file(hidden=each) for each in HIDDEN)
+    return dict(zip(paths, (public, hidden), strict=True)), faults
+
+
+def _generated(assignment: Assignment) -> dict[Path, str]:
+    folder = assignment.folder
+    files = {folder / f"{name}.py": text for name, text in stub_sources(assignment).items()}
+    files[folder / f"{assignment.name}.ipynb"] = notebook_text(assignment)
+    if assignment.settings.questions:
+        files[folder / ANSWERS_FILE] = blank_answers(assignment)
+    return files
 
 
 def _encoded(key: Key) -> str:
@@ -82,36 +98,30 @@ def _text(path: Path) -> str | None:
     return decode(path.read_bytes()).replace("\r\n", "\n") if path.is_file() else None
 
 
-def _holds_work(path: Path, stubs: dict[str, str]) -> bool:
+def _refuse_to_overwrite_work(assignment: Assignment, paths: list[Path]) -> None:
+    for path in paths:
+        if (text := _text(path)) is not None and _holds_work(assignment, path, text):
+            raise UserError(
+                _(
+                    "{path} has been filled in, and `build` would overwrite it. "
+                    "Move it out of the way, and run again.",
+                    path=path,
+                )
+            )
+
+
+def _holds_work(assignment: Assignment, path: Path, text: str) -> bool:
     if path.name == ANSWERS_FILE:
-        return not UNANSWERED.fullmatch(_text(path) or "")
-    source = read_handin(path).sources[0]
-    if source.notebook:
-        answers = [c for c in source.cells if any(f"def {name}(" in c for name in stubs)]
-        was_run = '"output_type"' in (_text(path) or "")
-        return bool(source.problem) or was_run or not all(map(is_untouched, answers))
-    return not all(map(is_untouched, source.cells))
-
-
-def _is_recorded(key: Key, path: Path) -> bool:
+        return not UNANSWERED.fullmatch(text)
+    if path.suffix == ".py":
+        return not is_untouched(text)
     try:
-        return _alike(key, msgspec.json.decode(path.read_bytes(), type=Key))
-    except (OSError, msgspec.DecodeError):
-        return False
-
-
-def _alike(new: Any, old: Any) -> bool:
-    """Equal, but for the last bits of the numbers."""
-    if new == old:
+        cells = read_notebook(text)
+    except DamagedNotebook:
         return True
-    if type(new) is not type(old):
-        return False
-    if isinstance(new, Values | Numbers):
-        one, other = Values(new.shape, new.data), Values(old.shape, old.data)
-        same_type = getattr(new, "kind", None) == getattr(old, "kind", None)
-        return same_type and same(one, other, SAME_RECORDING_RTOL)
-    if isinstance(new, msgspec.Struct):
-        return _alike(msgspec.structs.astuple(new), msgspec.structs.astuple(old))
-    if isinstance(new, dict):
-        return new.keys() == old.keys() and all(_alike(new[name], old[name]) for name in new)
-    return isinstance(new, list | tuple) and len(new) == len(old) and all(map(_alike, new, old))
+    names = "|".join(exercise.name for exercise in assignment.settings.exercises)
+    defines_an_exercise = re.compile(rf"^(def|class) ({names})\b", re.MULTILINE).search
+    answers = [
+        cell.text for cell in cells if cell.kind == "code" and defines_an_exercise(cell.text)
+    ]
+    return any(cell.outputs for cell in cells) or not all(map(is_untouched, answers))

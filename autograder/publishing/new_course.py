@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.layout import Course, carried_course
+from autograder.course.layout import Assignment, Course, carried_course
 from autograder.publishing.build import reseed
 from autograder.publishing.contents import files_under, template
+from autograder.wording import _
 
 FOLDERS = ["assignments", "solutions", "data", "report_template", "examples"]
 SEEDS_TRIED = 3
@@ -16,7 +17,9 @@ SEEDS_TRIED = 3
 def start_course(folder: Path) -> None:
     """Copy the course to `folder`, with new seeds. A failure leaves `folder` as it was."""
     if folder.exists() and (folder.is_file() or any(p.name != ".git" for p in folder.iterdir())):
-        raise UserError(f"{folder} already exists and is not empty. Name a new folder.")
+        raise UserError(
+            _("{folder} already exists and is not empty. Name a new folder.", folder=folder)
+        )
     carried = carried_course().root
     files = files_under(carried, *FOLDERS) | {
         "README.md": template("course/README.md"),
@@ -28,15 +31,21 @@ def start_course(folder: Path) -> None:
         for name, content in files.items():
             (course.root / name).parent.mkdir(parents=True, exist_ok=True)
             (course.root / name).write_bytes(content)
-        for assignment in map(course.assignment, course.names):
-            # A seed may draw inputs on which two mistakes look alike.
-            for _ in range(SEEDS_TRIED):
-                if not (faults := reseed(assignment)):
-                    break
-            else:
-                raise UserError(
-                    f"{assignment.name} is not sound with a new seed, so nothing was written: "
-                    f"{faults[0]}"
-                )
+        for name in course.names:
+            _give_a_seed(course.assignment(name))
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(course.root, folder, ignore=ignore, dirs_exist_ok=True)
+
+
+def _give_a_seed(assignment: Assignment) -> None:
+    # A seed may draw inputs on which two mistakes look alike.
+    for _attempt in range(SEEDS_TRIED):
+        if not (faults := reseed(assignment)):
+            return
+    raise UserError(
+        _(
+            "{name} is not sound with a new seed, so nothing was written: {fault}",
+            name=assignment.name,
+            fault=faults[0],
+        )
+    )

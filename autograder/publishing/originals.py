@@ -12,6 +12,7 @@ from autograder.course.files import write_atomically
 from autograder.course.layout import Course
 from autograder.publishing.build import build
 from autograder.publishing.contents import Files, files_under
+from autograder.wording import _
 
 SILENCE_SECONDS = 30
 
@@ -19,11 +20,19 @@ SILENCE_SECONDS = 30
 def install_originals(course: Course, source: Path | None = None) -> list[str]:
     """Take the originals from `source` or their addresses. Returns the names of those installed."""
     if source is not None and not source.is_dir():
-        raise UserError(f"{source} is not a folder. Give --from the one that holds the originals.")
+        raise UserError(
+            _(
+                "{folder} is not a folder. Give --from the one that holds the originals.",
+                folder=source,
+            )
+        )
     if not course.solutions.is_dir():
         raise UserError(
-            f"{course.root} has no solutions/, so its keys cannot be recorded again. "
-            "Run this in the instructor's course."
+            _(
+                "{course} has no solutions/, so its keys cannot be recorded again. "
+                "Run this in the instructor's course.",
+                course=course.root,
+            )
         )
     wanted = [
         file
@@ -49,11 +58,21 @@ def content_of(path: Path) -> bytes | None:
 
 def take(file: DataFile, folder: Path) -> bytes:
     if (content := content_of(folder / file.name)) is None:
-        raise UserError(f"{folder} has no {file.name}. Put every original there and run again.")
+        raise UserError(
+            _(
+                "{folder} has no {name}. Put every original there and run again.",
+                folder=folder,
+                name=file.name,
+            )
+        )
     if (original := file.as_original(content)) is None:
         raise UserError(
-            f"{folder / file.name} is not the original: its SHA-256 is not the one in "
-            f"data/datasets.toml. Use an unedited copy of {file.url or 'the file'}"
+            _(
+                "{path} is not the original: its SHA-256 is not the one in "
+                "data/datasets.toml. Use an unedited copy of {original}",
+                path=folder / file.name,
+                original=file.url or file.name,
+            )
         )
     return original
 
@@ -62,19 +81,31 @@ def download(file: DataFile, folder: Path) -> bytes:
     import pooch
 
     pooch.get_logger().setLevel(logging.ERROR)
-    remedy = "Fetch the originals yourself and give their folder with --from DIR."
+    remedy = _("Fetch the originals yourself and give their folder with --from DIR.")
     if not file.url.startswith(("http://", "https://")):
-        raise UserError(f"data/datasets.toml gives {file.name} no http(s) url. {remedy}")
+        raise UserError(
+            _(
+                "data/datasets.toml gives {name} no http(s) url. {remedy}",
+                name=file.name,
+                remedy=remedy,
+            )
+        )
     downloader = pooch.HTTPDownloader(timeout=SILENCE_SECONDS)
     try:
         saved = pooch.retrieve(file.url, file.sha256, path=folder, downloader=downloader)
     except OSError as error:
         response = getattr(error, "response", None)
         cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
-        raise UserError(f"Cannot download {file.url} ({cause}). {remedy}") from error
+        raise UserError(
+            _("Cannot download {url} ({cause}). {remedy}", url=file.url, cause=cause, remedy=remedy)
+        ) from error
     except ValueError as error:
         raise UserError(
-            f"{file.url} did not serve a file with the SHA-256 in data/datasets.toml. {remedy}"
+            _(
+                "{url} did not serve a file with the SHA-256 in data/datasets.toml. {remedy}",
+                url=file.url,
+                remedy=remedy,
+            )
         ) from error
     return Path(saved).read_bytes()
 
@@ -98,7 +129,13 @@ def rehearse(course: Course, copy: Course, originals: Files) -> Files:
             faults = [str(error)]
         if faults:
             fault = faults[0].replace(str(copy.root), str(course.root))
-            raise UserError(f"Nothing was changed, because {name} does not build: {fault}")
+            raise UserError(
+                _(
+                    "Nothing was changed, because {name} does not build: {fault}",
+                    name=name,
+                    fault=fault,
+                )
+            )
     after = files_under(copy.root, ".")
     return {name: content for name, content in after.items() if content != before.get(name)}
 

@@ -13,11 +13,13 @@ from typing import Any, TypeVar
 
 from msgspec import structs
 
+from autograder.checking.keys import Keys
+from autograder.checking.marker import Marker
+from autograder.course.layout import Assignment
 from autograder.course.settings import Limits
-from autograder.languages.base import Language
 from autograder.languages.handin import HandIn
 from autograder.languages.table import LANGUAGES
-from autograder.protocol.messages import Found, Loaded, Request, Returned, Run
+from autograder.protocol.messages import Find, Found, Loaded, Request, Returned, Run
 from autograder.protocol.value_types import Numbers
 from autograder.runtimes.connection import Allowance, Connection
 from autograder.runtimes.sandbox import Sandbox
@@ -78,12 +80,14 @@ class RehearsedSession(Session):
     def end(self) -> None:
         super().renew()
 
-    def find(
-        self, names: tuple[str, ...], allowance: Allowance, marks: tuple[str, ...] = ()
-    ) -> Found:
-        if names + marks not in self.memory.found:
-            self.memory.found[names + marks] = super().find(names, allowance, marks)
-        return self.memory.found[names + marks]
+    def ask(
+        self, request: Request, reply: Any, allowance: Allowance, *, secret: bool = False
+    ) -> Any:
+        if not isinstance(request, Find):
+            return super().ask(request, reply, allowance)
+        if request.names not in self.memory.found:
+            self.memory.found[request.names] = super().ask(request, Found, allowance)
+        return self.memory.found[request.names]
 
     def run_request(self, request: Run, allowance: Allowance, *, secret: bool = False) -> Round:
         self.setup = request.setup
@@ -140,9 +144,9 @@ class Rehearsal:
         self.sessions: dict[int, RehearsedSession] = {}
         self.pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_CHILDREN))
 
-    def session(self, handin: HandIn, language: Language = PYTHON) -> Session:
+    def session(self, handin: HandIn) -> Session:
         """A known hand-in's session lasts until this thread asks for another's."""
-        terms = self.sandbox.runtime_for(language.worker), language.worker, self.limits, handin
+        terms = self.sandbox.runtime_for(PYTHON.worker), PYTHON.worker, self.limits, handin
         if id(handin) not in self.memories:
             return Session(*terms)
         thread = threading.get_ident()
@@ -159,3 +163,14 @@ class Rehearsal:
         for session in self.sessions.values():
             session.end()
         self.sandbox.close()
+
+
+class RehearsedMarker(Marker):
+    """Marks by keys that are not written yet, with the rehearsal's children."""
+
+    def __init__(self, assignment: Assignment, keys: Keys, rehearsal: Rehearsal) -> None:
+        super().__init__(assignment, keys=keys, sandbox=rehearsal.sandbox)
+        self.rehearsal = rehearsal
+
+    def session(self, handin: HandIn, language: str = PYTHON.name) -> Session:
+        return self.rehearsal.session(handin)

@@ -1,66 +1,117 @@
 """Proving an assignment sound, by marking what the author wrote as if students had."""
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
-from autograder.checking.marker import Marker
+from msgspec import structs
+
+from autograder.checking.keys import Keys
 from autograder.course.layout import Assignment
-from autograder.marking.key import Key, joined
+from autograder.marking.key import Key, Mistake
 from autograder.marking.scorecard import ExerciseResult
 from autograder.publishing.catalogue import Implementation, handin_of, stub_sources
+from autograder.publishing.rehearsal import Rehearsal, RehearsedMarker
+from autograder.wording import _
+
+# Scores are rounded to two decimals.
+ROUNDING = 0.011
 
 
 def faults_of(
-    assignment: Assignment, public: Key, hidden: Key, versions: list[Implementation]
+    assignment: Assignment,
+    public: Key,
+    hidden: Key,
+    implementations: list[Implementation],
+    rehearsal: Rehearsal,
 ) -> list[str]:
-    faults = list(_point_faults(assignment, public, hidden))
-    for secret in (None, hidden):
-        faults += marking_faults(assignment, public, secret, versions)
+    """Students see the public checks alone, so all must hold there too."""
+    faults = list(_point_faults(public, hidden))
+    for keys in (Keys.as_recorded(public, None), Keys.as_recorded(public, hidden)):
+        with RehearsedMarker(assignment, keys, rehearsal) as marker:
+            faults += _marking_faults(marker, implementations).values()
+            faults += _stub_faults(marker)
     return list(dict.fromkeys(faults))
 
 
-def marking_faults(
-    assignment: Assignment, public: Key, hidden: Key | None, versions: list[Implementation]
-) -> Iterator[str]:
-    keys, label = joined(public, hidden), "all" if hidden else "public"
-    with Marker(assignment, keys=keys) as marker, ThreadPoolExecutor(os.cpu_count()) as pool:
-        cards = pool.map(lambda each: marker.mark(each.handin, each.exercise), versions)
-        for version, card in zip(versions, cards, strict=True):
-            if fault := _fault(assignment, version, card.exercises[0]):
-                yield f"{version.origin}, on {label} checks: {fault}."
-        for result in marker.mark(handin_of(stub_sources(assignment))).exercises:
-            if result.status != "not_started" or result.score:
-                yield f"The stub of {result.name} is {result.status}, with {result.score:g} points."
+def new_seed_faults(
+    assignment: Assignment, keys: Keys, implementations: list[Implementation], rehearsal: Rehearsal
+) -> list[str]:
+    """What new hidden inputs spoil in an assignment that was sound.
+
+    Other conventions are tried on the public calls, which have not changed. So they are tried
+    again only for a version that is not marked as it should be without them.
+    """
+    plain = structs.replace(assignment.settings, conventions=())
+    for settings in (plain, assignment.settings):
+        variant = Assignment(assignment.course, assignment.name, settings)
+        with RehearsedMarker(variant, keys, rehearsal) as marker:
+            faults = _marking_faults(marker, implementations)
+        implementations = list(faults)
+    return list(faults.values())
 
 
-def _point_faults(assignment: Assignment, public: Key, hidden: Key) -> Iterator[str]:
-    for exercise in assignment.settings.exercises:
-        shown, secret = (
-            sum(check.points for check in key.exercises[exercise.name].checks)
-            for key in (public, hidden)
-        )
-        if abs(shown + secret - exercise.points) > 1e-6:
-            yield (
-                f"The checks of {exercise.name} carry {shown + secret:g} points, but "
-                f"assignment.toml gives it {exercise.points:g}."
+def _marking_faults(
+    marker: RehearsedMarker, implementations: list[Implementation]
+) -> dict[Implementation, str]:
+    def fault_in(each: Implementation) -> str | None:
+        (result,) = marker.mark(each.handin, each.exercise).exercises
+        fault = _of_mistake(each.mistake, result, marker) if each.mistake else _of_right(result)
+        if fault and marker.keys.hidden:
+            return _("{origin}, on all checks: {fault}", origin=each.origin, fault=fault)
+        return fault and _("{origin}, on public checks: {fault}", origin=each.origin, fault=fault)
+
+    faults = zip(implementations, marker.rehearsal.map(fault_in, implementations), strict=True)
+    return {each: fault for each, fault in faults if fault}
+
+
+def _stub_faults(marker: RehearsedMarker) -> Iterator[str]:
+    for result in marker.mark(handin_of(stub_sources(marker.assignment))).exercises:
+        if result.status != "not_started" or result.score:
+            yield _(
+                "The stub of {name} is not marked as not started: it is {status}, with "
+                "{points:g} points. Put all of the solution between the markers.",
+                name=result.name,
+                status=result.status,
+                points=result.score,
             )
-        if secret < shown:
-            yield f"The hidden checks of {exercise.name} carry less than half of its points."
 
 
-def _fault(assignment: Assignment, version: Implementation, result: ExerciseResult) -> str | None:
-    mistake, marks = version.mistake, assignment.settings.marks
-    if mistake is None:
-        first = result.first_failed
-        return f"it is meant to be right, but fails {first.name}" if first else None
-    if result.score >= result.max_score:
-        return f"the mistake {mistake.id} loses no points"
-    if (named := [each.id for each in result.mistakes]) != [mistake.id]:
-        return f"the mistake {mistake.id} is diagnosed as {', '.join(named) or 'nothing'}"
-    if (
-        mistake.kind == "wrong"
-        and result.score > result.max_score * marks.wrong_keeps_at_most + 0.01
-    ):
-        return f'the main value of {mistake.id} is right, so it needs kind="slip"'
+def _point_faults(public: Key, hidden: Key) -> Iterator[str]:
+    for name in public.exercises:
+        shown, secret = (
+            sum(check.points for check in key.exercises[name].checks) for key in (public, hidden)
+        )
+        if secret < shown - 1e-6:
+            yield _(
+                "The hidden checks of {name} carry less than half of its points: {hidden:g}, "
+                "against {public:g} for the public ones.",
+                name=name,
+                hidden=secret,
+                public=shown,
+            )
+
+
+def _of_right(result: ExerciseResult) -> str | None:
+    if failed := result.first_failed:
+        return _("it is meant to be right, but fails {check}.", check=failed.name)
+    if result.score < result.max_score:
+        return _("it is meant to be right, but calls what assignment.toml forbids.")
+    return None
+
+
+def _of_mistake(mistake: Mistake, result: ExerciseResult, marker: RehearsedMarker) -> str | None:
+    if result.first_failed is None:
+        return _("the mistake {id} loses no points.", id=mistake.id)
+    # Code that computes nothing needs no other diagnosis than that.
+    if result.status == "not_started" and not result.score and not mistake.price:
+        return None
+    named = [each.id for each in result.mistakes]
+    if not named:
+        return _("the mistake {id} is diagnosed as nothing.", id=mistake.id)
+    if named != [mistake.id]:
+        return _("the mistake {id} is diagnosed as {ids}.", id=mistake.id, ids=", ".join(named))
+    cap = result.max_score * marker.assignment.settings.marks.wrong_keeps_at_most
+    if mistake.kind == "wrong" and result.score > cap + ROUNDING:
+        return _('the main value of {id} is right, so it needs kind="slip".', id=mistake.id)
+    if mistake.price and not result.score:
+        return _("the mistake {id} has a price, but earns nothing.", id=mistake.id)
     return None

@@ -63,25 +63,34 @@ def described(drawing: Any, keep: Keep) -> dict[str, object]:
 
 
 def _axes(axes: Any, keep: Keep) -> dict[str, object]:
-    from matplotlib.collections import PathCollection
-    from matplotlib.container import BarContainer
-
     lines = [line for line in axes.get_lines() if line.get_visible()]
-    # A student may draw points with scatter(), or with plot() and a marker.
-    points = [line.get_xydata() for line in lines if line.get_marker() not in NO_STYLE]
-    points += [each.get_offsets() for each in axes.collections if isinstance(each, PathCollection)]
-    bars = [bar for each in axes.containers if isinstance(each, BarContainer) for bar in each]
-    legends = [axes.get_legend(), *axes.figure.legends]
+    legends = filter(None, (axes.get_legend(), *axes.figure.legends))
     return {
         "handle": keep(axes),
         "title": " ".join(filter(None, map(axes.get_title, ("left", "center", "right")))),
         "xlabel": axes.get_xlabel(),
         "ylabel": axes.get_ylabel(),
-        "legend": [text.get_text() for each in legends if each for text in each.get_texts()],
+        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
         "lines": [_line(line, keep) for line in lines if line.get_linestyle() not in NO_STYLE],
-        "points": np.vstack([np.empty((0, 2)), *(np.asarray(each, float) for each in points)]),
-        "bars": np.array([bar.get_bbox().bounds for bar in bars], float).reshape(-1, 4),
+        "points": _points(axes, lines),
+        "bars": _bars(axes),
     }
+
+
+def _points(axes: Any, lines: list[Any]) -> Any:
+    """A student may draw points with scatter(), or with plot() and a marker."""
+    from matplotlib.collections import PathCollection
+
+    groups = [line.get_xydata() for line in lines if line.get_marker() not in NO_STYLE]
+    groups += [each.get_offsets() for each in axes.collections if isinstance(each, PathCollection)]
+    return np.vstack([np.empty((0, 2)), *(np.asarray(group, float) for group in groups)])
+
+
+def _bars(axes: Any) -> Any:
+    from matplotlib.container import BarContainer
+
+    bars = [bar for each in axes.containers if isinstance(each, BarContainer) for bar in each]
+    return np.array([bar.get_bbox().bounds for bar in bars], float).reshape(-1, 4)
 
 
 def _line(line: Any, keep: Keep) -> dict[str, object]:

@@ -1,0 +1,103 @@
+"""One version of an exercise, ready to be called in the course of a `build`."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from autograder.checking.live_checks import references_of
+from autograder.course.errors import UserError
+from autograder.course.layout import Assignment
+from autograder.languages.names import fold
+from autograder.live.harness import Harness
+from autograder.live.helpers import HelperCall, RightHelpers
+from autograder.marking.approach import Approach
+from autograder.protocol.messages import Candidate, Find, Found, Returned, Run, Setup
+from autograder.protocol.problems import Problem, describe
+from autograder.protocol.value_types import Numbers
+from autograder.publishing.catalogue import Implementation
+from autograder.publishing.rehearsal import Rehearsal
+from autograder.runtimes.connection import Allowance
+from autograder.wording import _
+
+HelperLog = dict[str, list[HelperCall]]
+
+
+class Version:
+    """It is called just as marking will call it, so that the rehearsal need not run it again."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        implementation: Implementation,
+        rehearsal: Rehearsal,
+        marks: tuple[str, ...],
+    ) -> None:
+        self.assignment, self.origin = assignment, implementation.origin
+        self.rehearsal, self.marks = rehearsal, marks
+        self.exercise = assignment.settings.exercise(implementation.exercise)
+        self.session = rehearsal.session(implementation.handin)
+        self.candidate = self.definition(self.exercise.name)
+
+    def allowance(self) -> Allowance:
+        return Allowance.of(self.session.limits.cpu_seconds, self.session.limits.wall_seconds)
+
+    def definition(self, name: str) -> Candidate:
+        names = self.assignment.settings.exercise(name).names
+        candidates = self.session.ask(Find(names, self.marks), Found, self.allowance()).candidates
+        first = next((each for each in candidates if each.start.file == f"{name}.py"), None)
+        if first and first.problem:
+            raise self.cannot_record(first.problem)
+        if first is None or first.state != "written":
+            origin = self.origin if name == self.exercise.name else f"{name}.py"
+            raise UserError(_("{origin} has no finished {name}.", origin=origin, name=name))
+        return first
+
+    def setup(self, *, stand_ins: bool = False, asks: bool = False) -> Setup:
+        """The documented call. Its helpers are its own, tokens, or asked of the parent."""
+        settings = self.assignment.settings
+        helpers = self.exercise.helpers if stand_ins or asks else ()
+        names = (fold(name) for helper in helpers for name in settings.exercise(helper).names)
+        approach = Approach(self.candidate, self.exercise.forbid)
+        approach = approach.but(stand_ins=tuple(dict.fromkeys(names)), asks_for_helpers=asks)
+        return approach.setup(len(self.exercise.parameters))
+
+    def replies(self, setup: Setup, calls: Sequence[list[Numbers]]) -> list[Returned]:
+        if not calls:
+            return []
+        parameters, returns = self.exercise.parameters, self.exercise.returns
+        request = Run(setup, len(returns) > 1, list(calls), parameters, returns)
+        result = self.session.run_request(request, self.allowance())
+        if problem := result.stopped.problem if result.stopped else result.loaded.problem:
+            raise self.cannot_record(problem)
+        return result.returned
+
+    @contextlib.contextmanager
+    def harness(self, log: HelperLog | None = None) -> Iterator[Harness]:
+        """For live checks, and for helpers that are asked for. Their calls are added to `log`."""
+        references = references_of(self.assignment, self.rehearsal.session)
+        if references:
+            references.log = log
+        try:
+            yield Harness(
+                self.assignment, self.session, RightHelpers(references, {}), self.definition
+            )
+        finally:
+            if references:
+                references.close()
+
+    def cannot_record(self, problem: Problem) -> UserError:
+        return UserError(
+            _("Cannot record {origin}: {cause}", origin=self.origin, cause=describe(problem))
+        )
+
+    def helpers_at_fault(self, cause: object) -> UserError:
+        return UserError(
+            _(
+                "{origin} is right, but cannot be judged apart from {helpers}: {cause} "
+                "A helper must only be called. Take any other out of the `helpers` of {exercise} "
+                "in assignment.toml.",
+                origin=self.origin,
+                helpers=", ".join(self.exercise.helpers),
+                cause=f"{cause}".rstrip(".") + ".",
+                exercise=self.exercise.name,
+            )
+        )
