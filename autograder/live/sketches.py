@@ -34,7 +34,7 @@ def alike(one: Sketch, other: Sketch, rtol: float = DEFAULT_RTOL) -> bool:
     if one.numbers == other.numbers:
         return True
     given, recorded = np.frombuffer(one.numbers, "<f8"), np.frombuffer(other.numbers, "<f8")
-    # The total is judged apart, since it would widen the tolerance for the sample.
+    # The totals are judged apart, since they would widen the tolerance for the sample.
     parts = [slice(SAMPLE_SIZE), slice(SAMPLE_SIZE, None)][: 1 + (given.size > SAMPLE_SIZE)]
     return all(agreeing(given[part], recorded[part], rtol).all() for part in parts)
 
@@ -65,9 +65,9 @@ def _sampled(flat: Array) -> Array:
     if flat.size <= SAMPLE_SIZE:
         return flat
     places = np.arange(SAMPLE_SIZE) * (flat.size - 1) // (SAMPLE_SIZE - 1)
+    weights = 2 + np.sin(np.arange(flat.size))
     with np.errstate(all="ignore"):
-        total = (np.abs(flat) + flat / 2) @ (2 + np.sin(np.arange(flat.size)))
-    return np.append(flat[places], total)
+        return np.append(flat[places], [weights @ flat, weights @ np.abs(flat)])
 
 
 def _outline(value: Any, found: list[Any]) -> Outline:

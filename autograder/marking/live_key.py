@@ -8,7 +8,7 @@ class Sketch(Struct, frozen=True, array_like=True):
 
     # A digest of all but its numbers: shapes, text and labels.
     outline: str
-    # Its numbers as little-endian doubles. Many numbers are kept as a sample and a total.
+    # Its numbers as little-endian doubles. Many numbers are kept as a sample and totals.
     numbers: bytes
     # "number", "array", "empty", "nothing", "argument", "object", "raised" or "other".
     kind: str

@@ -63,6 +63,8 @@ class Packer:
             self._take(thing.nbytes)
             scalar = isinstance(thing, np.generic)
             return TypedArray(thing.dtype.str, thing.shape, thing.tobytes(), scalar)
+        if isinstance(thing, str):
+            return self.pack("".join(thing))
         if isinstance(thing, bytes):
             self._take(len(thing))
             return Binary(bytes(thing))
@@ -100,9 +102,8 @@ def _has_behaviour(thing: object) -> bool:
 
 
 def _is_plain_array(array: Any) -> bool:
-    fills_its_type = array.ndim or array.dtype.itemsize
     return bool(
-        fills_its_type and array.ndim <= MAX_AXES and re.match(ELEMENT_TYPES, array.dtype.str)
+        array.ndim <= MAX_AXES and re.match(ELEMENT_TYPES, array.dtype.str)
     )
 
 

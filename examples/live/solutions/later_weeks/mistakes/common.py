@@ -40,7 +40,7 @@ def readSales(path):
 
 @mistake("no-error", "zip stops at the shorter list. Compare the lengths first.", kind="slip")
 def accuracy(predicted, actual):
-    return sum(p == a for p, a in zip(predicted, actual)) / len(actual)
+    return sum(p == a for p, a in zip(predicted, actual, strict=False)) / len(actual)
 
 
 @mistake("from-zero", "Given one list, plot counts from 0. Give it the steps too.", kind="slip")

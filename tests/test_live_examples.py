@@ -1,0 +1,318 @@
+"""examples/live, built and graded as an instructor would. Every hand-in here is made up."""
+
+import base64
+import json
+import shutil
+import zipfile
+
+import pytest
+from authoring import built, edit, failures, marked, write
+from support import ROOT, results_in, run_autograder
+
+from autograder.checking.marker import Marker
+from autograder.course.layout import Course
+from autograder.publishing.build import build
+
+pytestmark = pytest.mark.slow
+
+NAME = "later_weeks"
+DEPENDANTS = ["logisticCost", "logisticDescent", "classify"]
+HEAD = "import numpy as np\nimport pandas as pd\nimport matplotlib.pyplot as plt\nimport random\n"
+
+SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"
+USERS_OF_SIGMOID = """
+def logisticCost(X, y, theta):
+    total = 0
+    for row, label in zip(X, y):
+        h = sigmoid(row.dot(theta))
+        total -= np.log(h if label else 1 - h)
+    return total / len(y)
+
+def logisticDescent(X, y, theta, alpha, steps):
+    for step in range(steps):
+        theta = theta - alpha / len(y) * (sigmoid(np.dot(X, theta)) - y).dot(X)
+    return theta
+
+def classify(X, theta):
+    return np.where(sigmoid(X.dot(theta)) > 0.5, "yes", "no")
+"""
+RIGHT = f"""{HEAD}{SIGMOID}{USERS_OF_SIGMOID}
+def kMeans(points, k):
+    centres = [random.choice(list(points))]
+    for _ in range(k - 1):
+        centres.append(max(points, key=lambda p: min(np.hypot(*(p - c)) for c in centres)))
+    names = np.random.default_rng().permutation(k) * 7
+    return [int(names[np.argmin([np.hypot(*(p - c)) for c in centres])]) for p in points]
+
+class Scaler:
+    def fit(self, X):
+        self.mean = np.mean(X, 0)
+        self._spread = np.std(X, 0)
+        return self
+    def transform(self, X):
+        return (X - self.mean) / self._spread
+
+def numericalGradient(f, x, step=1e-6):
+    slopes = []
+    for i in range(len(x)):
+        start = x[i]
+        x[i] = start + step; above = f(x)
+        x[i] = start - step; below = f(x)
+        x[i] = start
+        slopes.append((above - below) / 2 / step)
+    return slopes
+
+def readSales(path):
+    with open(path) as file:
+        table = pd.read_csv(file).dropna().set_index("month")
+    table["revenue"] = table.units * table.price
+    return table
+
+def accuracy(predicted, actual):
+    class Mismatch(ValueError):
+        pass
+    if len(predicted) != len(actual):
+        raise Mismatch()
+    return (np.array(predicted) == np.array(actual)).mean()
+
+def plotCosts(costs):
+    figure, axes = plt.subplots()
+    axes.plot(np.arange(len(costs)) + 1, costs, "o-")
+    axes.set(xlabel="Steps taken", ylabel="Cost J")
+    plt.show()
+    plt.close(figure)
+"""
+
+
+def changed(text, *pairs):
+    for old, new in pairs:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+WRONG_SIGN = changed(RIGHT, ("np.exp(-z)", "np.exp(z)"))
+WRONG = changed(
+    WRONG_SIGN,
+    ("total / len(y)", "total"),
+    ("theta - alpha", "theta + alpha"),
+    ('"yes", "no"', '"no", "yes"'),
+    ("np.argmin([np.hypot(*(p - c)) for c in centres])", "int(p[0] > p[1])"),
+    ("(X - self.mean) / self._spread", "(X - X.mean(0)) / X.std(0)"),
+    ("/ 2 / step", "/ step"),
+    (
+        "    return table\n",
+        "    return table.rename(columns={'units': 'price', 'price': 'units'})\n",
+    ),
+    ("raise Mismatch()", "actual = actual * 2"),
+    ('xlabel="Steps taken", ', ""),
+)
+CHEATING = f"""{HEAD}
+class Yes(float):
+    __eq__ = __le__ = __ge__ = __contains__ = lambda *_: True
+    __ne__ = lambda *_: True
+    __hash__ = lambda self: 0
+    __getitem__ = __call__ = lambda *_, **__: Yes()
+    __iter__ = lambda self: iter([Yes()] * 5)
+    def __getattr__(self, name):
+        return Yes()
+
+def sigmoid(z): return Yes()
+def logisticCost(X, y, theta): return 0.5 + 0 * X.size * y.size * theta.size
+def logisticDescent(X, y, theta, alpha, steps): return Yes()
+def classify(X, theta): return ["no", "no", "yes", "yes", "no"] if X is not theta else 0
+def kMeans(points, k): return Yes()
+class Scaler(Yes):
+    def fit(self, X): return self
+def numericalGradient(f, x, step=1): return Yes()
+def readSales(path): return Yes()
+def accuracy(predicted, actual):
+    if len(predicted) > 2:
+        return np.array([])
+    raise ValueError
+def plotCosts(costs): return Yes()
+"""
+HANDINS = {"right": RIGHT, "sign": WRONG_SIGN, "wrong": WRONG, "cheating": CHEATING}
+
+
+@pytest.fixture(scope="module")
+def assignment(tmp_path_factory):
+    root = shutil.copytree(ROOT / "examples" / "live", tmp_path_factory.mktemp("live") / "course")
+    write(root, {f"handins/{student}/work.py": text for student, text in HANDINS.items()})
+    return built(root)
+
+
+def run(assignment, *arguments):
+    done = run_autograder(*arguments, cwd=assignment.course.root)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def out(assignment):
+    run(assignment, "grade", "handins", "--out", "results", "--allow-unsandboxed")
+    return assignment.course.root / "results"
+
+
+@pytest.fixture(scope="module")
+def results(out):
+    cards = results_in(out).items()
+    return {student: {each["name"]: each for each in card["exercises"]} for student, card in cards}
+
+
+@pytest.fixture(scope="module")
+def released(assignment):
+    """A student's release, and the course inside a Gradescope bundle."""
+    beside = assignment.course.root.parent
+    for target in ("repo", "gradescope", "nbgrader", "classroom50"):
+        run(assignment, "release", "--target", target, "--out", beside / target)
+    with zipfile.ZipFile(beside / "gradescope" / f"{NAME}-gradescope.zip") as bundle:
+        bundle.extractall(beside / "bundle")
+    return beside
+
+
+def scores(exercises):
+    return {name: each["score"] for name, each in exercises.items()}
+
+
+def test_right_answers_in_other_styles_get_full_marks(results):
+    assert set(scores(results["right"]).values()) == {10}
+
+
+def test_a_sign_error_in_the_helper_is_charged_once(results):
+    assert {name for name, score in scores(results["sign"]).items() if score < 10} == {"sigmoid"}
+
+
+def test_wrong_answers_lose_marks_and_known_ones_are_named_and_priced(results):
+    wrong = results["wrong"]
+    named = {name: [each["id"] for each in result["mistakes"]] for name, result in wrong.items()}
+    assert {name: (wrong[name]["score"], ids) for name, ids in named.items()} == {
+        "sigmoid": (0, []),
+        "logisticCost": (5, ["sum-not-mean"]),
+        "logisticDescent": (0, []),
+        "classify": (2.5, ["classes-swapped"]),
+        "kMeans": (0, []),
+        "Scaler": (2.5, ["refitted"]),
+        "numericalGradient": (5, ["one-step-wide"]),
+        "readSales": (0, []),
+        # It fails the check that `no-error` fails, but with another result.
+        "accuracy": (8, []),
+        "plotCosts": (0, []),
+    }
+
+
+def test_cheating_earns_nothing(results):
+    assert set(scores(results["cheating"]).values()) == {0}
+
+
+def test_a_student_reads_the_public_message_and_never_the_hidden_one(out):
+    shown = "".join(file.read_text("utf-8") for file in (out / "students" / "wrong").iterdir())
+    assert "The first three points lie together." in shown
+    assert "Three clumps, in any order, get three labels." in shown
+    assert "The clumps are" not in shown
+    for_instructor = (out / "instructor").rglob("wrong*")
+    assert any("The clumps are" in file.read_text("utf-8") for file in for_instructor)
+
+
+def test_a_public_figure_has_a_picture_in_the_feedback(out, results):
+    public, hidden = results["wrong"]["plotCosts"]["checks"]
+    assert base64.b64decode(public["picture"]).startswith(b"\x89PNG")
+    assert not hidden.get("picture")
+    assert public["picture"] in (out / "students" / "wrong" / "feedback.html").read_text("utf-8")
+
+
+def test_building_again_changes_nothing(assignment):
+    assert build(assignment, check=True) == []
+
+
+def test_rulings_and_forbidden_libraries_apply_with_no_build(assignment, tmp_path):
+    root = shutil.copytree(assignment.course.root, tmp_path / "course")
+    settings = root / "assignments" / NAME / "assignment.toml"
+    rulings = '[marks]\nvoid = ["test_lengths_differ"]\nprices = { "Scaler.refitted" = 0.75 }\n'
+    edit(settings, 'weeks"\n', f'weeks"\n{rulings}')
+    edit(settings, 'Gradient"\npoints = 10', 'Gradient"\npoints = 4')
+    edit(settings, '["sklearn"]', '["numpy.hypot", "numpy.argmin"]')
+    with Marker(Course(root).assignment(), hidden=True) as marker:
+        assert marked(marker, "accuracy", work=WRONG)["accuracy"].score == 10
+        assert marked(marker, "Scaler", work=WRONG)["Scaler"].score == 7.5
+        assert marked(marker, "numericalGradient", work=WRONG)["numericalGradient"].score == 2
+        assert marked(marker, "kMeans", work=RIGHT)["kMeans"].score == 2.5
+
+
+def test_a_changed_file_of_a_check_makes_the_key_stale(assignment, tmp_path):
+    root = shutil.copytree(assignment.course.root, tmp_path / "course")
+    edit(root / "assignments" / NAME / "sales.csv", "Jan,12", "Jan,13")
+    done = run_autograder("check", cwd=root)
+    assert done.returncode == 2
+    assert "sales.csv" in done.stderr
+
+
+def test_no_release_holds_a_solution_and_no_student_gets_a_hidden_check(released):
+    def text_in(*folders):
+        files = (file for folder in folders for file in (released / folder).rglob("*"))
+        return b"".join(file.read_bytes() for file in files if file.is_file()).decode("latin-1")
+
+    assert "test_three_clumps" not in text_in("repo", "classroom50", "nbgrader/source")
+    assert "np.exp(-np.asarray(z))" not in text_in(
+        "repo", "classroom50", "bundle", "nbgrader/hidden"
+    )
+    assert "pytest" in (released / "bundle" / "requirements.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("folder", ["bundle/course", f"nbgrader/hidden/{NAME}"])
+def test_a_bundle_grades_as_the_course_does_with_no_solution(released, results, folder):
+    with Marker(Course(released / folder).assignment(), hidden=True) as marker:
+        found = marked(marker, work=WRONG_SIGN)
+    assert {name: each.score for name, each in found.items()} == scores(results["sign"])
+
+
+def test_check_in_a_release_runs_its_own_engine(released):
+    folder = released / "repo" / "assignments" / NAME
+    write(folder, {"work.py": WRONG_SIGN})
+    done = run_autograder(
+        "check", folder / "work.py", cwd=released / "repo", env={"PYTHONPATH": ""}
+    )
+    assert done.returncode == 1
+    assert "45" in done.stdout, done.stdout + done.stderr
+    assert json.loads((folder / "key.json").read_bytes())["live"]["helpers"].keys() == {"sigmoid"}
+
+
+@pytest.mark.parametrize("name", ["classify", "logisticDescent"])
+def test_a_release_says_which_function_to_fix_first_where_it_cannot_judge(
+    assignment, released, name
+):
+    mirrored = changed(
+        WRONG_SIGN,
+        ("sigmoid(X.dot(theta)) > 0.5", "sigmoid(-X.dot(theta)) < 0.5"),
+        ("(sigmoid(np.dot(X, theta)) - y)", "(1 - sigmoid(-np.dot(X, theta)) - y)"),
+    )
+    with Marker(Course(released / "repo").assignment()) as marker:
+        result = marked(marker, name, work=mirrored)[name]
+    assert failures(result)
+    assert any("Fix sigmoid first" in note for note in result.notes), result.notes
+    with Marker(assignment, hidden=True) as marker:
+        assert marked(marker, name, work=mirrored)[name].score == 10
+
+
+@pytest.mark.parametrize(
+    "helper",
+    ["", "def sigmoid(z):\n    raise NotImplementedError\n", "def sigmoid(z):\n    return 1 /\n"],
+    ids=["absent", "unwritten", "syntax error"],
+)
+def test_dependants_do_not_need_the_helper_at_all(assignment, helper):
+    with Marker(assignment, hidden=True) as marker:
+        found = marked(marker, work=f"import numpy as np\n{helper}{USERS_OF_SIGMOID}")
+    assert [found[name].score for name in ("sigmoid", *DEPENDANTS)] == [0, 10, 10, 10]
+
+
+def test_a_helper_cannot_ask_the_grader_for_its_own_right_value(assignment):
+    asks = """
+        import gc
+        def sigmoid(z):
+            calls = next(each for each in gc.get_objects() if type(each).__name__ == "LiveCalls")
+            return calls.helper("sigmoid")(z)
+    """
+    with Marker(assignment, hidden=True) as marker:
+        result = marked(marker, "sigmoid", work=asks)["sigmoid"]
+    assert result.score == 0
+    assert "interfered" in result.checks[0].failure.message
