@@ -7,15 +7,14 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.checking.keys import Keys, check_rulings
+from autograder.checking.keys import check_rulings
 from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
 from autograder.languages.notebook import DamagedNotebook, read_notebook
-from autograder.marking.key import Key
+from autograder.marking.key import Key, joined
 from autograder.publishing.catalogue import implementations, stub_sources
 from autograder.publishing.live_recording import Unsound
-from autograder.publishing.matlab import matlab_faults
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import HIDDEN, Recording
 from autograder.publishing.rehearsal import Rehearsal
@@ -62,7 +61,7 @@ def reseed(assignment: Assignment) -> list[str]:
         except Unsound as fault:
             return [str(fault)]
         write_atomically(assignment.key_file(hidden=True), _encoded(hidden))
-        return new_seed_faults(assignment, Keys.as_recorded(public, hidden), versions, rehearsal)
+        return new_seed_faults(assignment, [public, hidden], versions, rehearsal)
 
 
 def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
@@ -73,10 +72,8 @@ def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
             public, hidden = Recording(assignment, versions, rehearsal).keys()
         except Unsound as fault:
             return {}, [str(fault)]
-        keys = Keys.as_recorded(public, hidden)
-        check_rulings(assignment, keys.exercises)
+        check_rulings(assignment, joined(public, hidden))
         faults = faults_of(assignment, public, hidden, versions, rehearsal)
-    faults += matlab_faults(assignment, keys)
     paths = (assignment.key_file(hidden=each) for each in HIDDEN)
     return dict(zip(paths, (public, hidden), strict=True)), faults
 

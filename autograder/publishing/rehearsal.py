@@ -13,12 +13,12 @@ from typing import Any, TypeVar
 
 from msgspec import structs
 
-from autograder.checking.keys import Keys
 from autograder.checking.marker import Marker
 from autograder.course.layout import Assignment
 from autograder.course.settings import Limits
 from autograder.languages.handin import HandIn
 from autograder.languages.table import LANGUAGES
+from autograder.marking.key import Key
 from autograder.protocol.messages import Find, Found, Loaded, Request, Returned, Run
 from autograder.protocol.value_types import Numbers
 from autograder.runtimes.connection import Allowance, Connection
@@ -168,7 +168,7 @@ class Rehearsal:
 class RehearsedMarker(Marker):
     """Marks by keys that are not written yet, with the rehearsal's children."""
 
-    def __init__(self, assignment: Assignment, keys: Keys, rehearsal: Rehearsal) -> None:
+    def __init__(self, assignment: Assignment, keys: list[Key], rehearsal: Rehearsal) -> None:
         super().__init__(assignment, keys=keys, sandbox=rehearsal.sandbox)
         self.rehearsal = rehearsal
 

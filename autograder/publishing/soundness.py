@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from autograder.checking.keys import Keys
 from autograder.course.layout import Assignment
 from autograder.marking.key import Key, Mistake
 from autograder.marking.scorecard import ExerciseResult
@@ -25,7 +24,7 @@ def faults_of(
 ) -> list[str]:
     """Students see the public checks alone, so all must hold there too."""
     faults = list(_point_faults(public, hidden))
-    for keys in (Keys.as_recorded(public, None), Keys.as_recorded(public, hidden)):
+    for keys in ([public], [public, hidden]):
         with RehearsedMarker(assignment, keys, rehearsal) as marker:
             faults += _marking_faults(marker, implementations).values()
             faults += _stub_faults(marker)
@@ -33,7 +32,10 @@ def faults_of(
 
 
 def new_seed_faults(
-    assignment: Assignment, keys: Keys, implementations: list[Implementation], rehearsal: Rehearsal
+    assignment: Assignment,
+    keys: list[Key],
+    implementations: list[Implementation],
+    rehearsal: Rehearsal,
 ) -> list[str]:
     """What new hidden inputs spoil in an assignment that was sound.
 

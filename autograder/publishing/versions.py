@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from autograder.checking.live_checks import references_of
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
-from autograder.languages.names import fold
 from autograder.live.harness import Harness
 from autograder.live.helpers import HelperCall, RightHelpers
 from autograder.marking.approach import Approach
+from autograder.marking.handin import stand_in_names
 from autograder.protocol.messages import Candidate, Find, Found, Returned, Run, Setup
 from autograder.protocol.problems import Problem, describe
 from autograder.protocol.value_types import Numbers
@@ -53,11 +53,11 @@ class Version:
 
     def setup(self, *, stand_ins: bool = False, asks: bool = False) -> Setup:
         """The documented call. Its helpers are its own, tokens, or asked of the parent."""
-        settings = self.assignment.settings
-        helpers = self.exercise.helpers if stand_ins or asks else ()
-        names = (fold(name) for helper in helpers for name in settings.exercise(helper).names)
-        approach = Approach(self.candidate, self.exercise.forbid)
-        approach = approach.but(stand_ins=tuple(dict.fromkeys(names)), asks_for_helpers=asks)
+        approach = Approach(self.candidate, self.exercise.forbid, asks_for_helpers=asks)
+        if stand_ins or asks:
+            approach = approach.but(
+                stand_ins=stand_in_names(self.assignment.settings, self.exercise)
+            )
         return approach.setup(len(self.exercise.parameters))
 
     def replies(self, setup: Setup, calls: Sequence[list[Numbers]]) -> list[Returned]:
