@@ -102,9 +102,7 @@ def _has_behaviour(thing: object) -> bool:
 
 
 def _is_plain_array(array: Any) -> bool:
-    return bool(
-        array.ndim <= MAX_AXES and re.match(ELEMENT_TYPES, array.dtype.str)
-    )
+    return bool(array.ndim <= MAX_AXES and re.match(ELEMENT_TYPES, array.dtype.str))
 
 
 def unpack(value: Value, other: Callable[[Any], object], depth: int = 0) -> Any:
