@@ -4,7 +4,7 @@ import difflib
 import re
 import sys
 import types
-from collections.abc import Collection
+from collections.abc import Callable
 
 from autograder.protocol.problems import ProblemKind
 
@@ -29,8 +29,8 @@ ONCE_ALLOWED = re.compile(
 UNKNOWN_KEYWORD = re.compile(r"(?:[\w.]*?(\w+)\(\) )?got an unexpected keyword")
 
 
-def kind_of(error: BaseException, text: str, own_names: Collection[str]) -> Kind:
-    """`text` is the error's message, and `own_names` are the functions that the student wrote."""
+def kind_of(error: BaseException, text: str, is_own: Callable[[str], bool]) -> Kind:
+    """`text` is the error's message, and `is_own` tells if the student wrote a function."""
     match error:
         case SyntaxError():
             return "syntax", ""
@@ -47,7 +47,7 @@ def kind_of(error: BaseException, text: str, own_names: Collection[str]) -> Kind
         case AttributeError() | ImportError() | KeyError() | FileNotFoundError():
             return "missing_member", ""
         case TypeError() | ValueError():
-            return _about_a_call(text, own_names)
+            return _about_a_call(text, is_own)
     return "raised", ""
 
 
@@ -82,9 +82,9 @@ def _may_have_had(module: types.ModuleType, name: str, text: str) -> bool:
     return not difflib.get_close_matches(name, list(vars(module)), 1, LIKENESS_OF_A_TYPING_SLIP)
 
 
-def _about_a_call(text: str, own_names: Collection[str]) -> Kind:
+def _about_a_call(text: str, is_own: Callable[[str], bool]) -> Kind:
     if ONCE_ALLOWED.search(text):
         return "old_library", "numpy"
-    if (call := UNKNOWN_KEYWORD.match(text)) and call[1] not in own_names:
+    if (call := UNKNOWN_KEYWORD.match(text)) and not is_own(call[1]):
         return "library_version", ""
     return "raised", ""

@@ -14,14 +14,9 @@ class Needs:
     def providers(self, name: str) -> list[Statement]:
         """The statements that bind, fill or set a name, in the file's order."""
         binders = self.index.binders.get(name, [])
-        if any(each.defines(name) and not each.is_stub for each in binders):
-            # A driver's `f = f(data)` would replace the function with its result.
-            providers = [each for each in binders if _may_bind_a_function(each, name)]
-        elif binders and all(name in each.imported or each.is_stub for each in binders):
-            providers = binders
-        else:
-            providers = self._of_a_variable(name, binders)
-        providers = [each for each in providers if not self.is_passed_over(each)]
+        providers = [
+            each for each in self._involved(name, binders) if not self.is_passed_over(each)
+        ]
         if any(each.standing == "code" and not each.is_stub for each in binders):
             answer = self.answers.get(name)
             return [each for each in providers if each.standing == "code" or each is answer]
@@ -69,7 +64,12 @@ class Needs:
             if not isinstance(each.node, (*IMPORTS, *DEFINITIONS))
         }
 
-    def _of_a_variable(self, name: str, binders: list[Statement]) -> list[Statement]:
+    def _involved(self, name: str, binders: list[Statement]) -> list[Statement]:
+        if any(each.defines(name) and not each.is_stub for each in binders):
+            return [each for each in binders if _may_bind_a_function(each, name)]
+        # A call such as `np.save(...)` does nothing to a library.
+        if binders and all(name in each.imported or each.is_stub for each in binders):
+            return binders
         providers = {*binders, *self.index.changers.get(name, ())}
         # A driver that calls the answer itself prepares nothing for it.
         for setter in self.index.setters.get(name, set()) - self.answers.keys():

@@ -46,8 +46,7 @@ class Tracer:
             location = places[-1][1]
         if isinstance(error, SyntaxError) and (own := self.labels.get(error.filename or "")):
             location = Location(own[0].file, error.lineno or 0, own[1])
-        own_names = {each for program, _ in self.labels.values() for each in program.defined_names}
-        kind, subject = kind_of(error, text[:MAX_MESSAGE], own_names)
+        kind, subject = kind_of(error, text[:MAX_MESSAGE], self._is_defined)
         words = self.without_paths(f"{name}: {text}" if text else name, MAX_MESSAGE)
         return Problem(words, location, kind, sendable(subject, 100))
 
@@ -84,6 +83,9 @@ class Tracer:
         return re.compile(
             rf"(?P<inside>(?:{_any_of(homes)})[\\/]+)|(?:{_any_of(others)})(?![\w.-])"
         )
+
+    def _is_defined(self, name: str) -> bool:
+        return any(name in program.defined_names for program, _ in self.labels.values())
 
     def _own(self, frames: Iterable[tuple[FrameType, int]]) -> list[tuple[Program, Location]]:
         """Those of these frames that are in the student's own code."""
