@@ -10,7 +10,7 @@ from autograder.protocol.messages import Naming
 # About one letter in ten may differ in a misspelt name.
 LIKENESS_OF_A_MISSPELLING = 0.88
 LIKENESS_WORTH_A_MENTION = 0.6
-MAX_NAME = 80
+MAX_NAME = 100
 WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_a-zA-Z]+")
 # A function with one of these words beside the exercise's name does something else with it.
 OTHER_JOBS = re.compile(
@@ -34,11 +34,11 @@ def folded_stem(file: str) -> str:
 
 def naming_of(name: str, names: Sequence[str]) -> Naming | None:
     """How a function's name leads to an exercise. `names` is its own, then its aliases."""
+    if len(name) > MAX_NAME:
+        return None
     folded, wanted = fold(name), [fold(each) for each in names]
     if folded in wanted:
         return "documented" if folded == wanted[0] else "alias"
-    if len(name) > MAX_NAME:
-        return None
     if any(each in folded for each in wanted):
         # A short alias, such as "cost", is part of too many other names to count.
         extendable = [wanted[0], *(each for each in wanted[1:] if len(each) > len(wanted[0]))]

@@ -26,10 +26,6 @@ class Cell:
     # Pictures pasted into a text cell: for each name, its content in base64 by media type.
     attachments: dict[str, Any]
 
-    @property
-    def has_outputs(self) -> bool:
-        return bool(self.outputs)
-
 
 class _StoredCell(msgspec.Struct):
     cell_type: str = ""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.protocol.messages import Numbers
+from autograder.protocol.value_types import Handle, Numbers
 from autograder.protocol.values import Array, array_of, numbers_of
 
 # Tokens fall, since rising costs would trip a student's guard against divergence.
@@ -43,7 +43,7 @@ class StandIn:
         self.log.append(summary)
         return Token(FIRST_TOKEN - (len(self.log) - 1))
 
-    def resolve(self, parts: list[Numbers | str]) -> tuple[int, ...] | None:
+    def resolve(self, parts: list[Numbers | Handle]) -> tuple[int, ...] | None:
         """Replace the tokens in `parts`, and say which held any. None if it was not called."""
         log, self.log = np.array(self.log), []
         touched = []

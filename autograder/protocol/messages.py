@@ -5,10 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from autograder.protocol.live import Act, Acted, Answer, Begin, Question
-from autograder.protocol.problems import MAX_MESSAGE as MAX_MESSAGE
-from autograder.protocol.problems import Count, Name
-from autograder.protocol.problems import Location as Location
-from autograder.protocol.problems import Problem as Problem
+from autograder.protocol.problems import Count, Location, Name, Problem
+from autograder.protocol.value_types import Handle
 from autograder.protocol.value_types import Numbers as Numbers
 
 Names = Annotated[tuple[Name, ...], Meta(max_length=100)]
@@ -85,9 +83,6 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     stand_ins: tuple[str, ...] = ()
     # Run every top-level statement, and not only those that it is seen to need.
     whole_file: bool = False
-    old_numpy: bool = False
-    # The documented position of each of its parameters, where they stand in another order.
-    order: tuple[int, ...] = ()
     # Allow what only older versions of the language's libraries allowed.
     old_library: bool = False
     # Leave out what the file later does to names that had a value where it was defined.
@@ -118,6 +113,7 @@ class Run(Struct, tag=True):
     """Answered by one Loaded and, unless that holds a problem, one Returned for each call."""
 
     setup: Setup
+    # Whether a short list or tuple of numbers is several results, or one.
     several_parts: bool
     calls: list[list[Numbers]]
     # The documented names of the arguments and of the returned values.
@@ -127,8 +123,7 @@ class Run(Struct, tag=True):
 
 class Found(Struct, tag=True):
     candidates: Annotated[list[Candidate], Meta(max_length=MAX_CANDIDATES)]
-    hint: Name = ""
-    # When there is no candidate: a definition inside another function, and similar names.
+    # Where it found only stubs or nothing: a definition inside a function, and similar names.
     nested: Location | None = None
     near_names: Names = ()
     # Some file holds code that does more than define things, as a script with no function does.
@@ -149,9 +144,9 @@ class Loaded(Struct, tag=True):
 
 
 class Returned(Struct, tag=True, omit_defaults=True):
-    """One call's outcome. A part that holds no numbers is given by the name of its type."""
+    """One call's outcome. A part that holds no numbers is a Handle that names its type."""
 
-    parts: Annotated[list[Numbers | Name], Meta(max_length=MAX_PARTS)] = []
+    parts: Annotated[list[Numbers | Handle | Name], Meta(max_length=MAX_PARTS)] = []
     problem: Problem | None = None
     changed: Positions = ()
     printed: Annotated[str, Meta(max_length=101_000)] = ""

@@ -66,7 +66,7 @@ def is_changed(argument: Any, value: Numbers, shape: tuple[int, ...]) -> bool:
         return True
 
 
-def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Numbers | str]:
+def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Numbers | Handle]:
     """A returned value as its parts: the items of a tuple, or the one value."""
     items = [value]
     if isinstance(value, tuple | list) and 0 < len(value) <= MAX_PARTS:
@@ -80,7 +80,7 @@ def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Nu
     if sum(array.size for array in arrays if array is not None) > max_numbers:
         raise TooLarge
     return [
-        sendable(type(item).__name__, 100) if array is None else numbers_of(array)
+        Handle(sendable(type(item).__name__, 100)) if array is None else numbers_of(array)
         for item, array in zip(items, arrays, strict=True)
     ]
 

@@ -26,7 +26,7 @@ from autograder.languages.python.parsing import (
     is_stub,
 )
 from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Naming
-from autograder.protocol.problems import Location, describe
+from autograder.protocol.problems import Location
 
 STATES = ("written", "broken", "stub")
 NAMINGS = get_args(Naming)
@@ -57,23 +57,12 @@ def find(code: Codebase, names: tuple[str, ...], marks: tuple[str, ...] = ()) ->
     if any(each.state != "stub" for each in found):
         return Found(described)
     defined = [name for each in code.programs if not _is_ours(each) for name in each.defined_names]
-    nested = _nested(code, names)
     return Found(
         described,
-        "" if found else _hint(code, nested),
-        nested=nested,
+        nested=_nested(code, names),
         near_names=naming.near_names(set(defined) - {each.name for each in found}, names),
         has_script=any(_is_script(each) for each in code.programs if each not in ours),
     )
-
-
-def _hint(code: Codebase, nested: Location | None) -> str:
-    for program in code.programs:
-        if program.source.problem:
-            return str(describe(program.source.problem))
-    if nested:
-        return f"{nested.file} defines it inside another function. Move it to the top level."
-    return "" if code.programs else "There is no .py file or notebook here."
 
 
 def candidates(code: Codebase, names: tuple[str, ...]) -> list[Candidate]:
@@ -96,9 +85,6 @@ def candidates(code: Codebase, names: tuple[str, ...]) -> list[Candidate]:
             NAMINGS.index(each.naming),
             not each.in_own_file,
             each.name != names[0],
-            not each.start.file.endswith(f"{names[0]}.py"),
-            each.start.file.count("/"),
-            each.start.cell is not None,
         ),
     )
 
@@ -143,7 +129,7 @@ def _named(program: Program, names: tuple[str, ...]) -> Iterator[Candidate]:
         for name in _other_names(statement.node):
             # After a definition, an assignment is more often a driver's result than a function.
             if (
-                fold(name) == fold(names[0])
+                naming_of(name, names) == "documented"
                 and name not in defined
                 and statement.standing == "code"
             ):
@@ -194,7 +180,7 @@ def _only_content(program: Program, name: str) -> Iterator[Candidate]:
 
 def _broken(name: str, block: BrokenBlock, how: Naming) -> Candidate:
     return Candidate(
-        name[:MAX_LISTED],
+        name,
         block.start,
         block.last_line,
         state="broken",

@@ -232,7 +232,7 @@ class Script:
     def _compiled(self, statement: Statement, bare: bool) -> types.CodeType:
         setup = self.around.setup
         rewritings: list[Callable[[ast.stmt], ast.stmt]] = [_bare] if bare else []
-        if setup.old_numpy or setup.old_library:
+        if setup.old_library:
             rewritings.append(old_numpy.as_before)
         if self.around.watch.is_needed:
             rewritings.append(forbidden.with_calls_noted)

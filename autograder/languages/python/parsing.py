@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from types import CodeType
 from typing import Literal
 
-from autograder.languages.names import fold as fold
-from autograder.languages.names import folded_stem
+from autograder.languages.names import fold, folded_stem
 from autograder.languages.python import drawing
 from autograder.languages.python.cells import BrokenBlock, Parsed
 from autograder.languages.python.usage import Usage, bound_by

@@ -194,8 +194,6 @@ class Worker:
                 self.workspace.set_globals(
                     dict(zip(setup.globals, arguments[len(passed) :], strict=True))
                 )
-                if setup.order:
-                    passed = [passed[place] for place in setup.order]
                 limit = int(self.start.returned_mb * NUMBERS_IN_A_MB)
                 reply.parts = pack_result(self.function(*passed), several_parts, limit)
             except TooLarge:
