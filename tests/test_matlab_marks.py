@@ -1,0 +1,196 @@
+"""MATLAB hand-ins get the marks and the diagnoses that Python ones do."""
+
+import re
+
+import pytest
+from matlab import RIGHT, files_of, function, needs_octave, reference, write_files, write_matlab
+from matlab_mistakes import MISTAKES, PYTHON_ONLY, STEP, descent
+from styles import ASSIGNMENT
+from support import EXERCISES, ROOT, write_handin
+from test_matlab_reading import live_script
+
+from autograder.checking.dialect import in_dialect
+from autograder.course.layout import Course
+from autograder.feedback.wording import hold_reasons, worded
+from autograder.marking.key import joined, read_key
+
+pytestmark = [needs_octave, pytest.mark.slow]
+
+PYTHON_WORDS = re.compile(
+    r"Python|(?i:numpy)|pandas|\bnp\.|axis|ddof|None|docstring|indent|range\(|A range"
+    r"|\*\*|//|\w\[\w"
+)
+
+
+def keys_of(assignment):
+    keys = joined(read_key(assignment, hidden=False), read_key(assignment, hidden=True))
+    return in_dialect(keys, assignment, "matlab")
+
+
+def marked(grader, folder, name, body, **others):
+    """One exercise's result, in words."""
+    return worded(grader.mark(write_matlab(folder, **{name: body}, **others), name)).exercises[0]
+
+
+def scores(card):
+    return {exercise.name: exercise.score for exercise in card.exercises}
+
+
+@pytest.mark.parametrize("path", RIGHT, ids=lambda path: path.stem)
+def test_a_right_hand_in_scores_100(grader, tmp_path, path):
+    card = grader.mark(write_files(tmp_path, files_of(path)))
+    assert (card.score, card.holds) == (100, []), [e.first_failed for e in worded(card).exercises]
+    assert {exercise.language for exercise in card.exercises} == {"matlab"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("gbk", "\r\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n")]
+)
+def test_any_encoding_and_line_ending_scores_100(grader, tmp_path, encoding, newline):
+    files = files_of(next(path for path in RIGHT if path.stem == "chinese"))
+    assert grader.mark(write_files(tmp_path, files, encoding, newline)).score == 100
+
+
+def test_a_live_script_scores_100(grader, tmp_path):
+    code = [("code", reference(name)) for name in EXERCISES]
+    (tmp_path / "lab.mlx").write_bytes(live_script(("code", "pause"), ("text", "end"), *code))
+    assert grader.mark(tmp_path).score == 100
+
+
+@pytest.mark.parametrize(
+    ("name", "mistake", "body"), MISTAKES, ids=[f"{name}.{id}" for name, id, _ in MISTAKES]
+)
+def test_a_known_mistake_is_named(grader, tmp_path, name, mistake, body):
+    result = marked(grader, tmp_path, name, body)
+    assert [each.id for each in result.mistakes] == [mistake]
+    assert result.score < result.max_score
+    assert not PYTHON_WORDS.search(" ".join([*result.observations, *result.notes]))
+
+
+def test_every_mistake_that_matlab_can_express_is_tried():
+    known = {mistake.id for key in keys_of(ASSIGNMENT).values() for mistake in key.mistakes}
+    assert known - PYTHON_ONLY == {mistake for _, mistake, _ in MISTAKES}
+
+
+@pytest.mark.parametrize("name", Course(ROOT).names)
+def test_no_advice_speaks_python(name):
+    impossible = PYTHON_ONLY | {"shared-temp", "caret-for-power"}
+    for key in keys_of(Course(ROOT).assignment(name)).values():
+        texts = [mistake.advice for mistake in key.mistakes if mistake.id not in impossible]
+        texts += [check.sentence for check in key.checks]
+        assert [text for text in texts if PYTHON_WORDS.search(text)] == []
+
+
+def test_a_mistake_costs_the_same_in_both_languages(grader, tmp_path):
+    in_python = write_handin(
+        tmp_path / "python",
+        computeCost="def computeCost(X, y, t):\n    return ((X @ t - y) ** 2).mean()",
+        rms="def rms(p, a):\n    return abs(p - a).mean()",
+    )
+    in_matlab = write_matlab(
+        tmp_path / "matlab", computeCost="J = mean((X*theta - y).^2);", rms="r = mean(abs(p - a));"
+    )
+    assert scores(grader.mark(in_matlab)) == scores(grader.mark(in_python))
+    assert 65 < grader.mark(in_matlab).score < 100
+
+
+@pytest.mark.parametrize(
+    "cost", ["J = sum(X * theta - y);", "J = 0;", "J = X(0);", "J = (1 + ;", None], ids=str
+)
+def test_a_failed_helper_is_charged_once(grader, tmp_path, cost):
+    assert marked(grader, tmp_path, "gradientDescent", descent(STEP), computeCost=cost).score == 30
+
+
+def test_a_wrong_history_is_still_seen_beside_a_failed_helper(grader, tmp_path):
+    body = descent("J(k) = computeCost(X, y, theta);", record=STEP)
+    result = marked(grader, tmp_path, "gradientDescent", body, computeCost="J = 0;")
+    assert [each.id for each in result.mistakes] == ["history-before-update"]
+
+
+def test_another_courses_templates_are_not_started(grader, tmp_path):
+    write_matlab(
+        tmp_path,
+        computeCost="m = length(y);\nJ = 0;",
+        gradientDescent="J = zeros(num_iters, 1);\nfor k = 1:num_iters\n"
+        "J(k) = computeCost(X, y, theta);\nend",
+        featureNormalize="Z = X;\nmu = zeros(1, size(X, 2));\nsigma = zeros(1, size(X, 2));",
+        normalEqn="theta = zeros(size(X, 2), 1);",
+        rms="r = 0;",
+    )
+    results = grader.mark(tmp_path).exercises
+    assert [(each.status, each.score, each.mistakes) for each in results] == [
+        ("not_started", 0, [])
+    ] * 5
+
+
+def test_matlab_work_beside_untouched_python_stubs_is_marked(grader, tmp_path):
+    stubs = {f"{n}.py": (ASSIGNMENT.folder / f"{n}.py").read_text("utf-8") for n in EXERCISES}
+    card = grader.mark(write_files(tmp_path, stubs | {"computeCost.m": reference("computeCost")}))
+    assert (card.score, card.holds) == (20, [])
+    assert [each.status for each in card.exercises] == ["passed", *["not_started"] * 4]
+
+
+@pytest.mark.parametrize(
+    ("files", "place", "words"),
+    [
+        ({"rms.m": function("rms", "e = p - a;\n\nr = e(99);")}, "rms.m:4", "out of bound"),
+        ({"rms.m": function("rms", "e = p - a;\nr = mean(e, 1, 2, 3, 4);")}, "rms.m:3", "mean"),
+        ({"a/lab.m": "x = 1;\n\n" + function("rms", "r = sqrt(p) +* 2;")}, "a/lab.m:4", "parse"),
+        ({"rms.m": function("rms", "r = sqrt(mean((p - a) .^ 2))；")}, "rms.m:2", "keyboard"),
+        (
+            {"rms.m": function("rms", "r = f(p);"), "f.m": "function r = f(p)\n\nr = -q;\n"},
+            "f.m:3",
+            "'q' undefined",
+        ),
+        (
+            {"rms.m": function("rms", "r = f(p);"), "f.m": "function r = f(p)\n\nr = (p;\n"},
+            "f.m:3",
+            "parse error",
+        ),
+    ],
+)
+def test_an_error_gives_the_students_file_and_line(grader, tmp_path, files, place, words):
+    (result,) = worded(grader.mark(write_files(tmp_path, files), "rms")).exercises
+    said = " ".join([result.first_failed.failure.message, *result.observations])
+    assert (result.status, str(result.location)) == ("error", place)
+    assert words in said
+    assert "autograder" not in said and "near line" not in said
+
+
+def test_the_start_of_what_it_printed_is_shown(grader, tmp_path):
+    result = marked(
+        grader, tmp_path, "rms", "m = numel(p)\nfor i = 1:999, disp('误差'), end\nr = m;"
+    )
+    assert result.first_failed.failure.printed.startswith("m = 3\n误差\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "lacking"),
+    [
+        ("model = fitlm(X, y, 'Intercept', false);\ntheta = model.Coefficients;", "fitlm"),
+        ("pkg load statistics\ntheta = regress(y, X);", "regress"),
+        ("T = array2table(X);\ntheta = T{:, :} \\ y;", "array2table"),
+        ('label = "rows: " + numel(y) + "!!";\ntheta = X \\ y;', '"..." + "..."'),
+    ],
+)
+def test_code_that_needs_what_octave_lacks_is_held(grader, tmp_path, body, lacking):
+    (reason,) = hold_reasons(grader.mark(write_matlab(tmp_path, normalEqn=body), "normalEqn"))
+    assert lacking in str(reason) and "MATLAB" in str(reason)
+
+
+@pytest.mark.parametrize("body", ["theta = X \\ table;", "theta = invv(X' * X) * X' * y;"])
+def test_a_typing_error_is_not_taken_for_a_toolbox(grader, tmp_path, body):
+    card = grader.mark(write_matlab(tmp_path, normalEqn=body), "normalEqn")
+    assert (card.holds, card.exercises[0].status) == ([], "error")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "global m\nJ = sum((X * theta - y) .^ 2) / (2 * m);",
+        "function J = computeCost(X, y, theta, m)\nJ = sum((X * theta - y) .^ 2) / (2 * m);",
+        "function J = computeCost(theta, X, y)\nJ = mean((X * theta - y) .^ 2) / 2;",
+    ],
+)
+def test_right_mathematics_under_another_contract_is_a_slip(grader, tmp_path, body):
+    assert 12 <= marked(grader, tmp_path, "computeCost", body).score < 20
