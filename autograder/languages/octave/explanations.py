@@ -6,6 +6,8 @@ from autograder.protocol.problems import Problem
 from autograder.wording import N_, Message, message
 
 OCTAVE = "GNU Octave"
+# What a live check needs.
+PYTHON = "Python"
 
 # Mistakes that only MATLAB allows, by id. Octave's own words prove each, in any assignment.
 MISTAKES = {
@@ -108,6 +110,11 @@ def explanation_of(problem: Problem) -> Message | None:
                 "Nothing gives {name} a value here. Check its spelling. A function sees only its "
                 "arguments and its own variables, and never those of your script.",
                 name=problem.subject,
+            )
+        case "unsupported" if problem.subject == PYTHON:
+            return message(
+                "Some checks of this exercise work on Python code only, and this is MATLAB. Write "
+                "it in Python, or have the instructor enter the mark."
             )
         case "unsupported":
             return message(

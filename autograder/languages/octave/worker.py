@@ -10,13 +10,14 @@ from autograder.languages.names import fold
 from autograder.languages.octave import errors
 from autograder.languages.octave.bundle import Bundle, Findings, namesakes
 from autograder.languages.octave.definitions import Definition, File
-from autograder.languages.octave.explanations import OCTAVE
+from autograder.languages.octave.explanations import OCTAVE, PYTHON
 from autograder.languages.octave.finding import find
 from autograder.languages.octave.octave import Failure, Octave, Outcome, Process
 from autograder.languages.octave.tokens import words
 from autograder.languages.octave.values import as_matrices
 from autograder.languages.stand_in import StandIn
 from autograder.protocol import messages
+from autograder.protocol.live import Act, Acted
 from autograder.protocol.messages import MAX_PARTS, Loaded, Returned, Run, Setup, sendable
 from autograder.protocol.problems import Location, Problem
 from autograder.protocol.values import NOTHING
@@ -48,6 +49,8 @@ class Worker:
                 yield from self.caller.run(self.files, request)
             case Run():
                 yield Loaded(Problem(kind="unsupported", subject=OCTAVE))
+            case Act():
+                yield Acted(problem=Problem(kind="unsupported", subject=PYTHON))
 
     def where(self, frame: FrameType) -> Location | None:
         return self.caller.busy_loop() if self.caller else None

@@ -1,0 +1,187 @@
+"""The lab in MATLAB from release to grade, and on a machine that cannot run Octave."""
+
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import yaml
+from grading import feedback, grades
+from matlab import function, needs_octave, reference, write_files, write_matlab
+from releasing import NAME, WORK, copy_of, run
+from support import EXERCISES, ROOT, needs_sandbox, run_autograder, write_handin
+
+from autograder.course.errors import UserError
+from autograder.course.layout import Course
+from autograder.languages.octave.shims import IGNORED
+from autograder.publishing.matlab import matlab_faults, matlab_handout
+
+pytestmark = [needs_octave, pytest.mark.slow]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    out = tmp_path_factory.mktemp("release")
+    done = run_autograder("release", "--code", "matlab", "--out", out)
+    assert done.returncode == 0, done.stderr
+    return out
+
+
+@pytest.fixture
+def mine(release, tmp_path):
+    return copy_of(release, tmp_path / "mine")
+
+
+@pytest.fixture
+def no_octave(tmp_path):
+    (tmp_path / "bin").mkdir()
+    return {"PATH": str(tmp_path / "bin")}
+
+
+def student(mine, *arguments, **settings):
+    """Runs the release's own copy of the engine."""
+    return run(sys.executable, "-m", *arguments, cwd=mine, check=False, **settings)
+
+
+def octave(code, folder):
+    script = folder / "follow_along.m"
+    script.write_text(code, "utf-8")
+    command = ["octave-cli", "--norc", "--quiet", "--no-history", script]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120).stdout
+
+
+def test_the_release_holds_matlab_stubs_and_no_solution(mine):
+    code = {path.name for path in (mine / WORK).iterdir() if path.suffix in (".m", ".py", ".ipynb")}
+    assert code == {f"{name}.m" for name in EXERCISES} | {"test_public.py"}
+    assert not any("SOLUTION" in (mine / WORK / f"{n}.m").read_text("utf-8") for n in EXERCISES)
+    handout = (mine / WORK / "README.md").read_text("utf-8")
+    assert not re.search(r"```python|NumPy|pandas|np\.|\.ipynb|<!-- /?(python|matlab)", handout)
+    done = student(mine, "autograder", "check", WORK)
+    assert (done.returncode, done.stdout.lower().count("not started")) == (1, 5), done.stdout
+
+
+def test_the_handouts_code_prints_what_the_handout_says(mine):
+    handout = (write_matlab(mine / WORK) / "README.md").read_text("utf-8")
+    no_drawing = "".join(f"function {name}(varargin), end\n" for name in IGNORED)
+    blocks = re.findall(r"(?s)```matlab\n(.*?)```", handout)
+    printed = octave("\n".join(["1;", no_drawing, *blocks]), mine / WORK)
+    assert printed.endswith("".join(re.findall(r"(?s)```text\n(.*?)```", handout)))
+    assert len(blocks) > 10
+
+
+def test_each_stubs_example_is_what_the_reference_gives(tmp_path):
+    lines = []
+    for name in EXERCISES:
+        call, results = re.search(r"% >> (.*)\n((?:% .*\n)+)", reference(name)).groups()
+        lines.append(f"{call};")
+        for output, value in re.findall(r"% (\w+) = (.*)", results):
+            lines.append(f"assert({output}, {value}, 1e-9); disp('{output}')")
+    printed = octave("\n".join(lines), write_matlab(tmp_path))
+    assert printed.split() == ["J", "theta", "J_history", "X_norm", "mu", "sigma", "theta", "RMS"]
+
+
+def test_a_student_checks_submits_and_is_graded(mine, tmp_path):
+    write_matlab(mine / WORK)
+    assert student(mine, "autograder", "check", WORK).returncode == 0
+    assert student(mine, "pytest", "-q", WORK).returncode == 0
+    who = ["--id", "20270001", "--name", "Student 01"]
+    done = student(mine, "autograder", "submit", WORK, *who, "--out", tmp_path / "class")
+    assert done.returncode == 0, done.stdout + done.stderr
+    (archive,) = (tmp_path / "class").glob("*.zip")
+    packed = {name.rpartition("/")[2] for name in zipfile.ZipFile(archive).namelist()}
+    assert {"report.pdf", *(f"{name}.m" for name in EXERCISES)} <= packed
+    write_handin(tmp_path / "class" / "20270002")
+    run_autograder("grade", tmp_path / "class", "--out", tmp_path / "out", "--allow-unsandboxed")
+    totals = {id: row["total"] for id, row in grades(tmp_path / "out").items()}
+    assert totals == {"20270001": "100", "20270002": "100"}
+
+
+def test_ci_installs_octave_annotates_a_mistake_and_builds_the_report(mine, tmp_path):
+    write_matlab(mine / WORK, rms="e = p - a;\nr = sqrt(mean(e ^ 2));")
+    workflow = yaml.safe_load((mine / ".github/workflows/check.yml").read_text("utf-8"))
+    scripts = [step.get("run", "") for step in workflow["jobs"]["check"]["steps"]]
+    installing = next(i for i, script in enumerate(scripts) if "octave" in script)
+    assert scripts[installing + 1] == "python -m autograder.platforms.ci check"
+    assert "octave" in (mine / ".gitlab-ci.yml").read_text("utf-8")
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(mine)}
+    done = student(mine, "autograder.platforms.ci", "check", env=env)
+    (annotation,) = [line for line in done.stdout.splitlines() if line.startswith("::error")]
+    assert f"file=assignments/{NAME}/rms.m" in annotation
+    assert "line=3" in annotation and ".^" in annotation
+    assert student(mine, "autograder.platforms.ci", "report", env=env).returncode == 0
+    report = (mine / "ci-results/report/report.html").read_text("utf-8")
+    assert "3.630" in report and "Octave" in report
+
+
+def test_a_reference_that_disagrees_with_the_key_is_not_released(course, tmp_path):
+    path = course / "solutions" / NAME / "rms.m"
+    path.write_text(reference("rms").replace("sqrt(mean", "(mean"), "utf-8")
+    done = run_autograder("release", "--code", "matlab", "--out", tmp_path / "lab", cwd=course)
+    assert done.returncode == 2 and "rms.m is meant to be right" in done.stderr
+    assert not (tmp_path / "lab").exists()
+    done = run_autograder("build", "--check", "--assignment", NAME, cwd=course)
+    assert done.returncode == 1 and "rms.m is meant to be right" in done.stdout + done.stderr
+
+
+def test_advice_for_a_mistake_that_is_gone_is_a_fault(course):
+    path = course / "assignments" / NAME / "matlab" / "advice.toml"
+    path.write_text('[advice]\nno-squares = "Square them."\n', "utf-8")
+    (fault,) = matlab_faults(Course(course).assignment(NAME))
+    assert "no-squares" in fault
+
+
+def test_a_handout_with_a_block_that_has_no_matlab_is_refused():
+    assignment = Course(ROOT).assignment(NAME)
+    markdown = (assignment.folder / "README.md").read_text("utf-8") + "\n```python\npass\n```\n"
+    with pytest.raises(UserError, match="one for each"):
+        matlab_handout(assignment, markdown)
+
+
+def test_a_course_from_before_matlab_advises_in_matlab(course, tmp_path):
+    shutil.rmtree(course / "assignments" / NAME / "matlab")
+    for name in EXERCISES:
+        (course / "solutions" / NAME / f"{name}.m").unlink()
+    work = write_matlab(tmp_path / "work", computeCost="J = sum(X * theta - y) / 2 / numel(y);")
+    assert ".^2" in run_autograder("check", work, "--course", course).stdout
+
+
+def mixed_class(folder):
+    write_matlab(folder / "in_matlab")
+    write_handin(folder / "in_python")
+    templates = {"computeCost.m": function("computeCost", "m = length(y);\nJ = 0;")}
+    write_files(write_handin(folder / "beside_templates"), templates)
+    return folder
+
+
+def test_without_octave_only_matlab_students_are_held_until_it_is_there(tmp_path, no_octave):
+    handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
+    done = run_autograder("grade", handins, "--out", out, "--allow-unsandboxed", env=no_octave)
+    assert done.returncode == 0, done.stderr
+    totals = {id: row["total"] for id, row in grades(out).items()}
+    assert totals == {"in_matlab": "", "in_python": "100", "beside_templates": "100"}
+    assert "apt install octave" in (out / "index.html").read_text("utf-8")
+    run_autograder("grade", handins, "--out", out, "--allow-unsandboxed")
+    assert grades(out)["in_matlab"]["total"] == "100"
+    assert "100" in feedback(out, "in_matlab")
+
+
+def test_without_octave_check_names_the_remedy_and_a_course_still_builds(course, no_octave):
+    work = write_matlab(course / "work")
+    done = run_autograder("check", work, env=no_octave)
+    assert done.returncode == 2 and "octave-cli is not on the PATH" in done.stderr
+    done = run_autograder("build", "--check", "--assignment", NAME, cwd=course, env=no_octave)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@needs_sandbox
+def test_an_octave_that_cannot_start_in_the_sandbox_holds_its_students(tmp_path, no_octave):
+    """A wrapper script, as snap and flatpak install, needs to start other programs."""
+    wrapper = tmp_path / "bin" / "octave-cli"
+    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("octave-cli")} "$@"\n')
+    wrapper.chmod(0o755)
+    handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
+    run_autograder("grade", handins, "--out", out, env=no_octave)
+    assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
+    assert "Octave" in (out / "index.html").read_text("utf-8")
