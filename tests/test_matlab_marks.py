@@ -10,9 +10,10 @@ from support import EXERCISES, ROOT, write_handin
 from test_matlab_reading import live_script
 
 from autograder.checking.dialect import in_dialect
+from autograder.checking.keys import load_keys
 from autograder.course.layout import Course
 from autograder.feedback.wording import hold_reasons, worded
-from autograder.marking.key import joined, read_key
+
 
 pytestmark = [needs_octave, pytest.mark.slow]
 
@@ -23,8 +24,7 @@ PYTHON_WORDS = re.compile(
 
 
 def keys_of(assignment):
-    keys = joined(read_key(assignment, hidden=False), read_key(assignment, hidden=True))
-    return in_dialect(keys, assignment, "matlab")
+    return in_dialect(load_keys(assignment, hidden=True).exercises, assignment, "matlab")
 
 
 def marked(grader, folder, name, body, **others):

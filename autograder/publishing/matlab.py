@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.checking.dialect import ADVICE_FILE, dialect_of
+from autograder.checking.keys import Keys
 from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.files import decode
@@ -76,7 +77,7 @@ def matlab_solutions(assignment: Assignment) -> Iterator[tuple[Path, list[str]]]
         yield path, [line.partition("%")[0] for line in code.split("\n")]
 
 
-def matlab_faults(assignment: Assignment, keys: dict[str, ExerciseKey] | None = None) -> list[str]:
+def matlab_faults(assignment: Assignment, keys: Keys | None = None) -> list[str]:
     """What keeps the MATLAB files from agreeing with the key, by default the recorded one.
 
     Without Octave, the references cannot be run, and only the rest is looked at.
@@ -86,7 +87,7 @@ def matlab_faults(assignment: Assignment, keys: dict[str, ExerciseKey] | None = 
     references = _references(assignment)
     stubs = {name: _stub(assignment, name, text, str) for name, text in references.items()}
     with Marker(assignment, hidden=True, keys=keys) as marker:
-        faults = list(_advice_faults(assignment, marker.keys))
+        faults = list(_advice_faults(assignment, marker.keys.exercises))
         try:
             right, blank = (marker.mark(_handin(each)).exercises for each in (references, stubs))
         except CannotMarkHere:
