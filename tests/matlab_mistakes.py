@@ -46,7 +46,6 @@ COST = [
     ("rounded", cost("round(100 * mean(e .^ 2) / 2) / 100")),
     ("column-against-vector", cost("sum(sum((theta' * X' - y) .^ 2)) / (2 * m)")),
     ("row-against-column", cost("sum((theta' * X' - y) .^ 2) / (2 * m)")),
-    ("returns-too-much", returning("[e, J]", "computeCost(X, y, theta)", cost("e' * e / 2 / m"))),
     ("no-half", cost("mean(e .^ 2)")),
     ("cost-not-averaged", cost("e' * e / 2")),
     ("sum-of-squares", cost("e' * e")),

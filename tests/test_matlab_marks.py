@@ -91,7 +91,7 @@ def test_a_mistake_costs_the_same_in_both_languages(grader, tmp_path):
         tmp_path / "matlab", computeCost="J = mean((X*theta - y).^2);", rms="r = mean(abs(p - a));"
     )
     assert scores(grader.mark(in_matlab)) == scores(grader.mark(in_python))
-    assert 65 < grader.mark(in_matlab).score < 100
+    assert grader.mark(in_matlab).score == 65 + 20 * 0.5 + 15 * 0.25
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_an_error_gives_the_students_file_and_line(grader, tmp_path, files, plac
 
 def test_the_start_of_what_it_printed_is_shown(grader, tmp_path):
     result = marked(
-        grader, tmp_path, "rms", "m = numel(p)\nfor i = 1:999, disp('误差'), end\nr = m;"
+        grader, tmp_path, "rms", "m = numel(p)\nfor i = 1:999, disp('误差'), end\nr = -m;"
     )
     assert result.first_failed.failure.printed.startswith("m = 3\n误差\n")
 

@@ -6,18 +6,17 @@ any student's, so a course that has no Octave can still be built.
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from autograder.checking.dialect import ADVICE_FILE, dialect_of
-from autograder.checking.keys import Keys
 from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment
 from autograder.languages.handin import HandIn, Source
 from autograder.languages.octave.templates import MARK_OF_OUR_STUBS, NOT_WRITTEN
-from autograder.marking.key import ExerciseKey
+from autograder.marking.key import ExerciseKey, Key
 from autograder.protocol.errors import CannotMarkHere
 from autograder.publishing.contents import Files
 from autograder.publishing.translation import translated_prose
@@ -77,7 +76,7 @@ def matlab_solutions(assignment: Assignment) -> Iterator[tuple[Path, list[str]]]
         yield path, [line.partition("%")[0] for line in code.split("\n")]
 
 
-def matlab_faults(assignment: Assignment, keys: Keys | None = None) -> list[str]:
+def matlab_faults(assignment: Assignment, keys: Sequence[Key] = ()) -> list[str]:
     """What keeps the MATLAB files from agreeing with the key, by default the recorded one.
 
     Without Octave, the references cannot be run, and only the rest is looked at.

@@ -88,7 +88,8 @@ class Bundle:
         while waiting:
             function = waiting.pop()
             if self.findings.problem_of(function):
-                self._add(shims.raising(self.names[function], BROKEN_HELPER))
+                name = self.names[function]
+                self._add(shims.raising(name, BROKEN_HELPER, name))
                 continue
             called = self._called_by(function)
             waiting += dict.fromkeys(each for each in called.values() if each not in self.names)

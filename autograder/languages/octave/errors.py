@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.languages.octave import shims
 from autograder.languages.octave.bundle import BROKEN_HELPER, Bundle
 from autograder.languages.octave.definitions import Definition
 from autograder.languages.octave.octave import BUNDLE, Failure
@@ -17,7 +18,7 @@ PARSE_ERROR_LINE = re.compile(r"near line (\d+)")
 
 def undefined_name(failure: Failure) -> str | None:
     found = UNDEFINED.match(failure.message)
-    return found[1] if found and failure.identifier == "Octave:undefined-function" else None
+    return found[1] if found and failure.identifier == shims.UNDEFINED else None
 
 
 def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location]:

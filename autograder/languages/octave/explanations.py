@@ -48,7 +48,7 @@ MISTAKES = {
         ),
     ),
     "one-over-a-matrix": (
-        r"operator /: nonconformant arguments \(op1 is 1x1, op2 is (\d+)x\1\)",
+        r"operator /: nonconformant arguments \(op1 is 1x1, op2 is ([1-9]\d*)x\1\)",
         N_(
             "You divide a number by a square matrix with /, which MATLAB does not allow. Its "
             "inverse is inv(A), and A \\ b is the v with A * v = b."

@@ -91,7 +91,7 @@ class Octave:
         """Octave starts with the folders that most code needs, which halves its start."""
         if not self.has_whole_library:
             self.has_whole_library = True
-            self._ask('addpath(getenv("AUTOGRADER_LIBRARY"), "-end");')
+            self._ask("add_library();")
 
     def is_known_to_matlab(self, name: str) -> bool:
         return self._ask(f'reply = about_function("{name}");').is_known_to_matlab

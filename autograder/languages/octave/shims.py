@@ -19,6 +19,9 @@ IGNORED = words(
     waitforbuttonpress xlabel xlim xline xticklabels xticks ylabel ylim yline yticklabels yticks
     yyaxis zlabel zlim"""
 )
+# In Octave alone these stand for the root of -1, so a J that was never set would be a number.
+IMAGINARY_UNITS = words("I J")
+UNDEFINED = "Octave:undefined-function"
 REDUCTIONS = words("all any max mean median min prod std sum var")
 NEWER_OPTIONS = frozenset({"all", "omitnan", "omitmissing", "includenan"})
 
@@ -41,13 +44,15 @@ def shim_for(name: str, mentioned: set[str], forbid: tuple[str, ...]) -> str | N
         return _handing_over(name, "autograder_ignore")
     if name in REDUCTIONS and not NEWER_OPTIONS.isdisjoint(mentioned):
         return _handing_over(name, "autograder_reduce")
+    if name in IMAGINARY_UNITS:
+        return raising(name, UNDEFINED, f"'{name}' undefined")
     if name == "disp":
         return _handing_over(name, "autograder_show", label="")
     return None
 
 
-def raising(name: str, identifier: str) -> str:
-    return f'function varargout = {name}(varargin), error("{identifier}", "{name}"); end'
+def raising(name: str, identifier: str, text: str) -> str:
+    return f'function varargout = {name}(varargin), error("{identifier}", "{text}"); end'
 
 
 def _handing_over(name: str, driver: str, label: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """What a child does for a hand-in in MATLAB: it finds the functions, and has Octave call them."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType
 
@@ -111,9 +112,7 @@ class Caller:
             for outcome in self.octave.call_each(list(waiting), setup.globals, wanted):
                 name = errors.undefined_name(outcome.failure) if outcome.failure else None
                 # A call is made again if something can be done about the name that it lacked.
-                if name in _unset_outputs(graded, wanted):
-                    wanted = graded.outputs.index(name)
-                elif name is None or not self._search_further(name, setup):
+                if name is None or not self._search_further(name, setup):
                     del waiting[0]
                     yield self._reply(outcome)
 
@@ -165,10 +164,7 @@ def _outputs_wanted(function: Definition, documented: tuple[str, ...]) -> int:
     if "varargout" in outputs:
         return len(documented) if not function.is_anonymous else 1
     named = [i + 1 for i, name in enumerate(outputs) if fold(name) in map(fold, documented)]
-    return min(len(outputs), max([len(documented), *named]), MAX_PARTS)
-
-
-def _unset_outputs(function: Definition, wanted: int) -> list[str]:
-    """The outputs that it declares and then never mentions, so that it cannot return them."""
+    # It cannot return an output that it declares and then never mentions.
     mentioned = function.mentions.union(function.parameters)
-    return [name for name in function.outputs[:wanted] if name not in mentioned]
+    available = len(list(takewhile(mentioned.__contains__, outputs)))
+    return min(available, max([len(documented), *named]), MAX_PARTS)

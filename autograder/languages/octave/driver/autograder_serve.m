@@ -26,6 +26,14 @@ function answer(reply)
   fflush(stdout);
 end
 
+function add_library()
+  % A folder with a PKG_ADD runs that file as it is added, and the file needs the other folders.
+  folders = ostrsplit(getenv("AUTOGRADER_LIBRARY"), pathsep());
+  runs_code = cellfun(@(folder) exist([folder "/PKG_ADD"], "file") > 0, folders);
+  addpath(folders{~runs_code}, "-end");
+  addpath(folders{runs_code}, "-end");
+end
+
 function graded = load_bundle(home, name)
   if ~strcmp(pwd(), home)
     cd(home);
