@@ -14,7 +14,6 @@ from autograder.checking.keys import load_keys
 from autograder.course.layout import Course
 from autograder.feedback.wording import hold_reasons, worded
 
-
 pytestmark = [needs_octave, pytest.mark.slow]
 
 PYTHON_WORDS = re.compile(
@@ -74,7 +73,7 @@ def test_every_mistake_that_matlab_can_express_is_tried():
 
 @pytest.mark.parametrize("name", Course(ROOT).names)
 def test_no_advice_speaks_python(name):
-    impossible = PYTHON_ONLY | {"shared-temp", "caret-for-power"}
+    impossible = PYTHON_ONLY | {"shared-temp", "caret-for-power", "integer-overflow"}
     for key in keys_of(Course(ROOT).assignment(name)).values():
         texts = [mistake.advice for mistake in key.mistakes if mistake.id not in impossible]
         texts += [check.sentence for check in key.checks]

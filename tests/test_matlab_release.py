@@ -176,12 +176,10 @@ def test_without_octave_check_names_the_remedy_and_a_course_still_builds(course,
 
 
 @needs_sandbox
-def test_an_octave_that_cannot_start_in_the_sandbox_holds_its_students(tmp_path, no_octave):
-    """A wrapper script, as snap and flatpak install, needs to start other programs."""
+def test_an_octave_behind_a_script_is_guarded_too(tmp_path, no_octave):
     wrapper = tmp_path / "bin" / "octave-cli"
     wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("octave-cli")} "$@"\n')
     wrapper.chmod(0o755)
     handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
     run_autograder("grade", handins, "--out", out, env=no_octave)
-    assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
-    assert "Octave" in (out / "index.html").read_text("utf-8")
+    assert [row["total"] for row in grades(out).values()] == ["100", "100", "100"]

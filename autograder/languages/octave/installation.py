@@ -17,7 +17,7 @@ OLDEST_VERSION = 6
 PATIENCE_SECONDS = 120
 # The folders of Octave's library that it starts with. The rest are added if a name is undefined.
 EVERYDAY = words("general statistics linear-algebra miscellaneous strings")
-QUESTION = 'printf("%s\\n", version(), OCTAVE_HOME(), path());'
+QUESTION = 'printf("%s\\n", version(), program_invocation_name(), OCTAVE_HOME(), path());'
 
 
 def octave_program() -> Program:
@@ -31,7 +31,7 @@ def octave_program() -> Program:
                 "octave.org, adding its mingw64\\bin folder to the PATH), and run this again."
             )
         )
-    program = _program_of(Path(command).resolve())
+    program = _program_of(command)
     if isinstance(program, str):
         raise CannotMarkHere(
             _(
@@ -46,10 +46,10 @@ def octave_program() -> Program:
 
 
 @cache
-def _program_of(command: Path) -> Program | str:
-    """Asks Octave where its library is. If it is unfit, this returns what it said."""
+def _program_of(command: str) -> Program | str:
+    """Asks Octave where it and its library are. If it is unfit, this returns what it said."""
     # An Octave that was moved after it was built, as conda's is, must be told where it now is.
-    prefix = command.parents[1]
+    prefix = Path(command).resolve().parent.parent
     home = {"OCTAVE_HOME": str(prefix)} if (prefix / "share" / "octave").is_dir() else {}
     own = {name: value for name, value in os.environ.items() if not name.startswith("OCTAVE_")}
     try:
@@ -65,14 +65,16 @@ def _program_of(command: Path) -> Program | str:
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     lines = os.fsdecode(answer.stdout).splitlines()
-    major = lines[0].partition(".")[0] if len(lines) == 3 else ""
+    major = lines[0].partition(".")[0] if len(lines) == 4 else ""
     if not major.isdigit() or int(major) < OLDEST_VERSION:
         return "".join([*lines, *os.fsdecode(answer.stderr).splitlines()][:1])[:200] or "-"
-    library = [folder for folder in lines[2].split(os.pathsep) if folder != "."]
-    return _program(command, Path(lines[1]), library, home)
+    # What is on the PATH may be a script that starts Octave, and the sandbox runs no script.
+    itself = Path(shutil.which(lines[1]) or command).resolve()
+    library = [folder for folder in lines[3].split(os.pathsep) if folder != "."]
+    return _program(itself, Path(lines[2]), library)
 
 
-def _program(command: Path, prefix: Path, library: list[str], home: dict[str, str]) -> Program:
+def _program(command: Path, home: Path, library: list[str]) -> Program:
     everyday = [folder for folder in library if Path(folder).name in EVERYDAY]
     rest = [folder for folder in library if folder not in everyday]
     # newer/ comes last, so that it serves only an Octave that lacks what it holds.
@@ -80,6 +82,6 @@ def _program(command: Path, prefix: Path, library: list[str], home: dict[str, st
     later = os.pathsep.join([*rest, str(DRIVER / "newer")])
     return Program(
         (str(command), *OPTIONS, "--no-init-path", "--path", first, "--eval", "autograder_serve"),
-        readable=(str(DRIVER), str(prefix / "share" / "octave"), str(prefix / "lib")),
-        environment=(*home.items(), ("AUTOGRADER_LIBRARY", later)),
+        readable=(str(DRIVER), str(home / "share" / "octave"), str(home / "lib")),
+        environment=(("OCTAVE_HOME", str(home)), ("AUTOGRADER_LIBRARY", later)),
     )

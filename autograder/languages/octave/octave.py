@@ -13,7 +13,7 @@ from typing import IO, Protocol
 
 import numpy as np
 
-from autograder.protocol.value_types import MAX_AXES, Numbers
+from autograder.protocol.value_types import MAX_AXES, Handle, Numbers
 from autograder.protocol.values import Array, numbers_of
 
 # Every bundle has this name, since a new one would make Octave read all its folders again.
@@ -38,8 +38,7 @@ class Failure:
 
 @dataclass
 class Outcome:
-    # Numbers, or the name of a class that holds none.
-    values: list[Numbers | str] = field(default_factory=list)
+    values: list[Numbers | Handle] = field(default_factory=list)
     failure: Failure | None = None
     printed: str = ""
     # What the stand-in logged, and the forbidden functions that ran.
@@ -74,17 +73,13 @@ class Octave:
         sizes = _cell(_cell(str(list(each.shape)) for each in call) for call in calls)
         names = _cell(f'"{name}"' for name in shared)
         self._send(
-            f'call_each(graded, read_calls([home "/{ARGUMENTS_FILE}"], {sizes}), {names}, '
-            f"{wanted}, {self.most_numbers}, {self.most_text});"
+            f'reply = call_each(graded, read_calls([home "/{ARGUMENTS_FILE}"], {sizes}), '
+            f"{names}, {wanted}, {self.most_numbers}, {self.most_text});"
         )
         for _call in calls:
-            outcome = self._outcome()
+            yield (outcome := self._outcome())
             if outcome.failure:
-                # The caller may well ask something about a failure, so the request ends first.
-                self._outcome()
-                yield outcome
                 return
-            yield outcome
         self._outcome()
 
     def add_whole_library(self) -> None:
@@ -136,7 +131,7 @@ def _note(outcome: Outcome, word: str, details: list[str]) -> None:
         case "numbers":
             outcome.values.append(_numbers(details[0], details[1:]))
         case "other":
-            outcome.values.append(details[0])
+            outcome.values.append(Handle(details[0][:100]))
         case "too-large":
             outcome.is_too_large = True
         case "printed":
@@ -157,10 +152,10 @@ def _doubles(details: list[str]) -> Array:
     return np.frombuffer(base64.b64decode("".join(details)), float)
 
 
-def _numbers(size: str, details: list[str]) -> Numbers | str:
+def _numbers(size: str, details: list[str]) -> Numbers | Handle:
     shape = [int(length) for length in size.split(",")[:-1]]
     numbers = _doubles(details)
     if len(shape) > MAX_AXES:
-        return "array"
+        return Handle("array")
     # MATLAB's empty list has two axes, and NumPy's has one.
     return numbers_of(numbers.reshape(shape, order="F") if numbers.size else numbers)

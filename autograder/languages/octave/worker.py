@@ -21,6 +21,7 @@ from autograder.protocol import messages
 from autograder.protocol.live import Act, Acted
 from autograder.protocol.messages import MAX_PARTS, Loaded, Returned, Run, Setup, sendable
 from autograder.protocol.problems import Location, Problem
+from autograder.protocol.value_types import Handle
 from autograder.protocol.values import NOTHING
 from autograder.runtimes.wire import Start
 
@@ -138,7 +139,7 @@ class Caller:
         elif outcome.is_too_large:
             reply.problem = Problem(kind="returned_too_much", limit=self.start.returned_mb)
         else:
-            reply.parts = outcome.values or [NOTHING]
+            reply.parts = [*outcome.values] or [Handle(NOTHING)]
         stand_in = StandIn()
         stand_in.log = outcome.log
         reply.stood_in = stand_in.resolve(reply.parts)

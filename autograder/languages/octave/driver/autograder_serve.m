@@ -55,8 +55,8 @@ function calls = read_calls(path, sizes)
   fclose(file);
 end
 
-function call_each(graded, calls, shared, wanted, most_numbers, most_text)
-  % Answers each call as it ends, and stops after one that fails.
+function reply = call_each(graded, calls, shared, wanted, most_numbers, most_text)
+  % Answers each call as it ends. One that fails is the last, and its reply is the request's.
   global autograder_log autograder_forbidden autograder_shown
   for each = calls
     given = each{1};
@@ -70,7 +70,9 @@ function call_each(graded, calls, shared, wanted, most_numbers, most_text)
     results = cell(1, wanted);
     failure = [];
     printed = evalc("try, [results{:}] = graded(given{:}); catch failure, end");
-    reply = autograder_forbidden;
+    % The code may have cleared them.
+    global autograder_log autograder_forbidden autograder_shown
+    reply = char(autograder_forbidden);
     if ~isempty(printed)
       reply = [reply "@ printed " hex(printed, most_text) "\n"];
     end
@@ -78,11 +80,12 @@ function call_each(graded, calls, shared, wanted, most_numbers, most_text)
       reply = [reply "@ log " base64_encode(autograder_log) "\n"];
     end
     if ~isempty(failure)
-      answer([reply about_failure(failure)]);
+      reply = [reply about_failure(failure)];
       return;
     end
     answer([reply about_values(results(1:wanted), most_numbers)]);
   end
+  reply = "";
 end
 
 function share(name__, value__)
