@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import sys
-from pathlib import PurePath
 
 from autograder.runtimes.wasm import deno
 from autograder.wording import _
@@ -14,7 +13,7 @@ from autograder.wording import _
 WASM_REQUIREMENTS = ("deno>=2.9,<3", "pip")
 
 
-def remedies(cause: str, request: object = None) -> str:
+def remedies(cause: str) -> str:
     lines = [
         _(
             "Nothing was graded, since students' code cannot be sandboxed here, and could read "
@@ -42,7 +41,3 @@ def install_command() -> str:
 def _for_windows(words: list[str]) -> str:
     """Double quotes serve both cmd and PowerShell."""
     return " ".join(word if re.fullmatch(r"[\w:/\\.-]+", word) else f'"{word}"' for word in words)
-
-
-def in_wsl(path: PurePath) -> str:
-    return re.sub(r"^(\w):", lambda drive: f"/mnt/{drive[1].lower()}", path.as_posix())

@@ -13,15 +13,18 @@ from msgspec import Struct
 
 from autograder.protocol.messages import Reply, Request
 from autograder.protocol.problems import Location
+from autograder.runtimes.scratch_size import size_and_count
 from autograder.runtimes.wire import (
     HEADER_BYTES,
     TO_CHILD,
     Here,
     Imported,
     Ready,
+    Reset,
     Start,
     TestGuards,
     ToChild,
+    WasReset,
     Where,
 )
 
@@ -33,6 +36,9 @@ class Worker(Protocol):
 
     One whose WorkerSpec has a program is made as `Worker(start, process)`, with a Popen whose
     stdin and stdout are pipes, and raises EOFError if that process ends.
+
+    It may have `reset() -> bool`, which forgets what was loaded, and is true if no code that ran
+    can have changed the process. The child then serves on, where a new one would be started.
 
     The engine's files cannot be read by then, so its module imports all that it needs at the top.
     The module may also have `HEAVY_LIBRARIES`, the names of libraries that are worth importing
@@ -82,7 +88,7 @@ class Host:
     ) -> None:
         module = importlib.import_module(start.worker.module)
         self.worker: Worker = module.Worker(start, *program)
-        self.worker.ask = self._ask
+        self.worker.ask, self.scratch = self._ask, start.scratch
         self.send, self.receive, self.open_doors = send, receive, open_doors
         self.not_imported = set(getattr(module, "HEAVY_LIBRARIES", ())) - sys.modules.keys()
 
@@ -93,12 +99,15 @@ class Host:
     def _ask(self, question: Reply) -> Request:
         self.send(question)
         answer = self.receive()
-        assert not isinstance(answer, Start | Where | TestGuards)
+        assert not isinstance(answer, Start | Where | Reset | TestGuards)
         return answer
 
     def _obey(self, message: ToChild) -> None:
         if isinstance(message, TestGuards):
             self.send(Ready(tuple(door[:1000] for door in self.open_doors(message))[:100]))
+        elif isinstance(message, Reset):
+            reset = getattr(self.worker, "reset", None)
+            self.send(WasReset(bool(reset and reset()) and size_and_count(self.scratch) == (0, 0)))
         elif not isinstance(message, Start | Where):
             for reply in self.worker.answer(message):
                 self._report_imports()

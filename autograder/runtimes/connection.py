@@ -12,9 +12,18 @@ from msgspec import structs
 from autograder.course.settings import Limits
 from autograder.protocol.errors import GraderFault
 from autograder.protocol.live import Answer, Question
-from autograder.protocol.problems import TIMEOUTS, Location, Problem, describe
+from autograder.protocol.problems import Location, Problem, describe
 from autograder.runtimes.runtime import MAX_THREADS, Child, Ended, Garbled, Runtime, WorkerSpec
-from autograder.runtimes.wire import FromChild, Here, Imported, Ready, Start, ToChild
+from autograder.runtimes.wire import (
+    FromChild,
+    Here,
+    Imported,
+    Ready,
+    Reset,
+    Start,
+    ToChild,
+    WasReset,
+)
 from autograder.wording import Message, _
 
 R = TypeVar("R", bound=FromChild)
@@ -35,12 +44,8 @@ WORKING_SHARE = 0.25
 class Stopped(Exception):
     """The child is gone, through its student's code."""
 
-    def __init__(self, problem: Problem | str) -> None:
-        # Until the marking core words problems by their kind.
-        problem = Problem(problem) if isinstance(problem, str) else problem
-        text = problem.message or str(describe(problem)).removesuffix(".")
-        problem = structs.replace(problem, message=text)
-        self.problem, self.timeout = problem, problem.kind in TIMEOUTS
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
 
 
 @dataclass
@@ -101,6 +106,15 @@ class Connection:
         if excess := self.child.scratch_excess():
             self.close()
             raise Stopped(excess)
+
+    def reset(self) -> bool:
+        """Whether the child can go on in place of a new one."""
+        self.send(Reset())
+        allowance = Allowance.of(self.limits.cpu_seconds, self.limits.wall_seconds)
+        try:
+            return self.receive(WasReset, allowance).is_as_new
+        except Stopped:
+            return False
 
     def lacks(self) -> list[Message]:
         return self.child.lacks() if self.alive else self.final_lacks

@@ -1,17 +1,13 @@
 """Calling one hand-in's functions, with a new child whenever the last one cannot be trusted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from autograder.course.settings import Limits
 from autograder.protocol import messages
-from autograder.protocol.messages import Found, Loaded, Numbers, Returned, Setup, Source
+from autograder.protocol.messages import Loaded, Returned, Setup, Source
 from autograder.runtimes.connection import Allowance, Answerer, Connection, Stopped
-from autograder.runtimes.launcher import PYTHON, Launcher
-from autograder.runtimes.launcher import Sandbox as Sandbox
-from autograder.runtimes.launcher import proven_isolation as proven_isolation
 from autograder.runtimes.runtime import Runtime, WorkerSpec
 from autograder.wording import Message
 
@@ -38,15 +34,9 @@ class Round:
 
 
 class Session:
-    def __init__(
-        self, runtime: Runtime | Any, worker: WorkerSpec | Any, limits: Limits | Any, handin: Code
-    ) -> None:
-        if isinstance(runtime, Launcher):
-            runtime, worker, limits = runtime.sandbox.runtime_for(PYTHON), PYTHON, worker
-        self.runtime: Runtime = runtime
-        self.worker: WorkerSpec = worker
-        self.limits: Limits = limits
-        self.handin, self.isolation = handin, self.runtime.isolation
+    def __init__(self, runtime: Runtime, worker: WorkerSpec, limits: Limits, handin: Code) -> None:
+        self.runtime, self.worker, self.limits, self.handin = runtime, worker, limits, handin
+        self.isolation = runtime.isolation
         # Answers the questions that a worker asks in the middle of a call. It may call `ask`.
         self.answer: Answerer | None = None
         self.child: Connection | None = None
@@ -79,26 +69,6 @@ class Session:
         """Send a request that has no reply."""
         self._send(request, secret=secret)
 
-    def find(
-        self, names: tuple[str, ...], allowance: Allowance, marks: tuple[str, ...] = ()
-    ) -> Found:
-        child = self._send(messages.Find(names, marks), secret=False)
-        return child.receive(Found, allowance)
-
-    def run(
-        self,
-        setup: Setup,
-        calls: Sequence[list[Numbers]],
-        allowance: Allowance,
-        *,
-        several_parts: bool,
-        parameters: tuple[str, ...] = (),
-        returns: tuple[str, ...] = (),
-        secret: bool = False,
-    ) -> Round:
-        request = messages.Run(setup, several_parts, list(calls), parameters, returns)
-        return self.run_request(request, allowance, secret=secret)
-
     def run_request(
         self, request: messages.Run, allowance: Allowance, *, secret: bool = False
     ) -> Round:
@@ -117,24 +87,27 @@ class Session:
     def open(self, handin: Code) -> None:
         """Go on with another hand-in in the same child. Only for code that is trusted."""
         if handin.root != self.handin.root and self.isolation != "none":
-            self.renew()
+            self.close()
         self.handin = handin
         if self.child and self.child.alive:
             self.child.send(messages.Open(handin.sources))
 
     def renew(self) -> None:
         """Leave behind whatever the code has done to its process and its scratch folder."""
+        # Code that lies about its child's state can spoil only its own later exercises.
+        if self.child and not (self.child.alive and self.child.reset()):
+            self.close()
+
+    def close(self) -> None:
+        """End the child. Any further request starts another."""
         if self.child:
             self.child.close()
             self.earlier_lacks, self.child = self.lacks, None
 
-    def close(self) -> None:
-        self.renew()
-
     def _send(self, request: messages.Request, *, secret: bool) -> Connection:
         # A child that has seen hidden inputs could print them where the student can read.
         if self.child and (not self.child.alive or (self.saw_secrets and not secret)):
-            self.renew()
+            self.close()
         self.saw_secrets = secret
         if self.child is None:
             self.child = Connection(self.runtime, self.worker, self.limits, self.handin.root)

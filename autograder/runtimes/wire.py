@@ -50,6 +50,14 @@ class Where(Struct, tag=True):
     """Asks a busy child which line it is on, where no signal can."""
 
 
+class Reset(Struct, tag=True):
+    """Asks whether the child is as good as a new one, once it has forgotten what it loaded."""
+
+
+class WasReset(Struct, tag=True):
+    is_as_new: bool
+
+
 class TestGuards(Struct, tag=True):
     """Answered by a Ready that lists each forbidden action that succeeded."""
 
@@ -72,8 +80,8 @@ class Imported(Struct, tag=True):
     libraries: Texts
 
 
-ToChild = Request | Start | Where | TestGuards
-FromChild = Reply | Ready | Here | Imported
+ToChild = Request | Start | Where | Reset | TestGuards
+FromChild = Reply | Ready | Here | Imported | WasReset
 TO_CHILD: msgspec.msgpack.Decoder[ToChild] = msgspec.msgpack.Decoder(ToChild)
 FROM_CHILD: msgspec.msgpack.Decoder[FromChild] = msgspec.msgpack.Decoder(FromChild)
 

@@ -46,6 +46,7 @@ LOADERS = "lib*/ld-*.so*"
 # Their other commands can signal another process, or change a file that is open to read.
 ALLOWED_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC)
 ALLOWED_IOCTL = (termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
+BINARY_TREE = 2
 CLONE_THREAD = 0x10000
 PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
 CAPABILITY_VERSION = 0x20080522
@@ -134,6 +135,9 @@ def _rule(path: Path, access: AccessFs) -> Iterator[landlock.PathBeneathAttr]:
 
 def _compiled_filter(allowed_calls: str) -> FilterProgram:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # The kernel tries a new filter on every system call, which a tree makes three times as quick.
+    with contextlib.suppress(OSError):
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, BINARY_TREE)
     for name in allowed_calls.split():
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
             rules.add_rule(seccomp.ALLOW, name)

@@ -35,7 +35,7 @@ class NativeChild(abc.ABC):
         self.folder, self.scratch = folder, folder.path
         self.inbox = Inbox(FROM_CHILD, self.limits)
         self.program_id: int | None = None
-        self.is_ready = False
+        self.is_ready = self.is_scratch_measured = False
         self.disk_shortage = folder.shortage()
         channel.settimeout(POLL_SECONDS)
 
@@ -69,6 +69,10 @@ class NativeChild(abc.ABC):
         return Usage(reading.cpu_seconds, reading.threads, reading.wants_cpu, is_over)
 
     def scratch_excess(self) -> Problem | None:
+        # Replies that arrived together need only one look, which comes after all of them.
+        if self.is_scratch_measured:
+            return None
+        self.is_scratch_measured = True
         return self.folder.excess()
 
     def lacks(self) -> list[Message]:
@@ -90,6 +94,7 @@ class NativeChild(abc.ABC):
             self.folder.remove()
 
     def _read(self) -> None:
+        self.is_scratch_measured = False
         try:
             data = self.channel.recv(1 << 16)
         except TimeoutError:

@@ -36,6 +36,7 @@ from autograder.runtimes.wire import Start
 if TYPE_CHECKING:
     from autograder.runtimes.native.guards import Guards
 
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -105,6 +106,8 @@ class Server:
     def _load(self, module: str) -> None:
         if module not in self.workers:
             self.workers[module] = warmed(module)
+            # Most children end before a collection could free anything worth its time.
+            gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
             # Frozen objects are never written to, so children share their pages.
             gc.freeze()
 

@@ -28,7 +28,7 @@ def in_guest(path: PurePath) -> str:
 
 def offered_files(root: Path, access: Access) -> list[OfferedFile]:
     """The files at or under `root`, the nearest first. No link is followed."""
-    files = []
+    files: list[OfferedFile] = []
     for path in _walk(root, {secret.resolve() for secret in access.secrets}):
         if len(files) == MAX_FILES:
             break
