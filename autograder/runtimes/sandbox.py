@@ -71,6 +71,8 @@ class Sandbox:
         self.started: dict[Entry, Runtime] = {}
         # For each runtime that was tested, why it cannot be used, or None.
         self.verdicts: dict[Entry, str | None] = {}
+        # The same for each worker's program, which may not start under guards that hold.
+        self.program_verdicts: dict[tuple[Entry, WorkerSpec], str | None] = {}
         self.closed = False
 
     def prepare(self, worker: WorkerSpec) -> None:
@@ -83,9 +85,7 @@ class Sandbox:
         causes = []
         with self.lock:
             for entry in self._hosts(worker):
-                if entry not in self.verdicts:
-                    self.verdicts[entry] = self._test(entry, worker)
-                if (verdict := self.verdicts[entry]) is None:
+                if (verdict := self._verdict(entry, worker)) is None:
                     return self._runtime(entry)
                 causes.append(verdict)
         raise SandboxUnavailable(" ".join(causes) or _("The native sandbox needs Linux."))
@@ -106,23 +106,29 @@ class Sandbox:
             self.started[entry] = resolve_name(entry.factory)(entry.isolation, self.access)
         return self.started[entry]
 
-    def _test(self, entry: Entry, worker: WorkerSpec) -> str | None:
-        """Why a runtime cannot be used, or None if its guards refuse all that is tried."""
+    def _verdict(self, entry: Entry, worker: WorkerSpec) -> str | None:
+        """Why a runtime cannot serve this worker, or None if it can."""
         if entry.isolation == "none":
             return None
-        # A program that cannot start says nothing of the guards that other workers get.
-        tester = IDLE if worker.program else worker
+        if entry not in self.verdicts:
+            self.verdicts[entry] = self._test(entry, IDLE if worker.program else worker)
+            if self.verdicts[entry] and entry in self.started:
+                self.started.pop(entry).close()
+        if self.verdicts[entry] or not worker.program:
+            return self.verdicts[entry]
+        if (entry, worker) not in self.program_verdicts:
+            self.program_verdicts[entry, worker] = self._test(entry, worker)
+        return self.program_verdicts[entry, worker]
+
+    def _test(self, entry: Entry, worker: WorkerSpec) -> str | None:
         # A full disk is no verdict on the guards, so that fault is raised before the test.
         with contextlib.closing(ScratchSpace()) as space:
             try:
-                cause = self._open_door(self._runtime(entry), tester, space)
+                return self._open_door(self._runtime(entry), worker, space)
             except (GraderFault, SandboxUnavailable) as error:
-                cause = str(error)
+                return str(error)
             except Stopped as stopped:
-                cause = str(describe(stopped.problem))
-        if cause and entry in self.started:
-            self.started.pop(entry).close()
-        return cause
+                return str(describe(stopped.problem))
 
     def _open_door(self, runtime: Runtime, worker: WorkerSpec, space: ScratchSpace) -> str | None:
         (outside := space.path / "outside").touch(0o600)
