@@ -142,8 +142,9 @@ def write(path, content):
 
 
 def intake(tmp_path, content, name="handins", roster=None, **options):
+    """With no `content`, the download is already there."""
     listed = roster and read_roster(write(tmp_path / "roster.csv", roster))
-    handins = write(tmp_path / name, content)
+    handins = tmp_path / name if content is None else write(tmp_path / name, content)
     return read_download(handins, tmp_path / "scratch", ASSIGNMENT, roster=listed, **options)
 
 
@@ -239,6 +240,16 @@ def download(layout):
 
 ONE = {"rms.py": b"one"}
 OTHER = {"rms.py": b"other"}
+# Students A to D, of whom A and C are Team 1, on three kinds of roster.
+GROUPS = "student_id,name,group\n" + "".join(
+    f"{1001 + n},Student {letter},Team {n % 2 + 1}\n" for n, letter in enumerate("ABCD")
+)
+PLAIN = "student_id,name\n1001,Student A\n1002,Student B\n1003,Student C\n"
+WORKSHEET = "Identifier,Full name,ID number,Status,Group,Grade\n" + "".join(
+    f"Participant {11 + n},Student {letter},{1001 + n},,Team {n % 2 + 1},\n"
+    for n, letter in enumerate("ABCD")
+)
+MOODLE_GROUPS = {"Team 1_12_assignsubmission_file": ONE, "Team 2_13_assignsubmission_file": OTHER}
 
 
 def manifest(student_id, name, assignment="linear_regression"):

@@ -6,8 +6,10 @@ import random
 import struct
 import tarfile
 import zipfile
+import zlib
 from contextlib import closing
 
+import inflate64
 import pytest
 from downloads import (
     PACKERS,
@@ -19,10 +21,12 @@ from downloads import (
     take,
     tarred,
     why_held,
+    write,
     zipped,
 )
 
-from autograder.intake import archives, helper, unpacking
+from autograder.course.errors import UserError
+from autograder.intake import archive_formats, archives, helper, unpacking
 from autograder.intake.refusals import Refused
 
 ONE = {"rms.py": b"one"}
@@ -199,3 +203,65 @@ def test_names_that_windows_or_macos_would_merge_or_refuse(tmp_path):
     assert sorted(content.decode() for content in files.values()) == sorted(names)
     assert len({name.lower() for name in files}) == len(names)
     assert {"_con.py", "b_c_.py", "d_/e.py"} <= files.keys()
+
+
+def deflated64(name, content):
+    packer = inflate64.Deflater()
+    archive = zipped({name: packer.deflate(content) + packer.flush()}, None, zipfile.ZIP_STORED)
+    archive = patched(archive, 10, struct.pack("<H", 9))
+    archive = patched(archive, 16, struct.pack("<I", zlib.crc32(content)))
+    return patched(archive, 24, struct.pack("<I", len(content)))
+
+
+def test_deflate64(tmp_path):
+    rng = random.Random(0)
+    # Long runs are where Deflate64 parts from plain deflate.
+    content = rng.randbytes(5_000) + bytes(200_000) + rng.randbytes(5_000)
+    whole = deflated64("rms.py", content)
+    with pytest.raises((zlib.error, zipfile.BadZipFile)):
+        zipfile.ZipFile(io.BytesIO(patched(whole, 10, b"\x08"))).read("rms.py")
+    files = {"whole.zip": whole, "bomb.zip": patched(whole, 24, struct.pack("<I", 9))}
+    for n, at in enumerate(rng.sample(range(40, len(whole) - 100), 30)):
+        files[f"flip{n}.zip"] = whole[:at] + bytes([whole[at] ^ 255]) + whole[at + 1 :]
+    students, _ = take(tmp_path, files)
+    assert files_of(students.pop("whole")) == {"rms.py": content}
+    assert all("damaged" in why_held(student) for student in students.values())
+
+
+@pytest.mark.parametrize("archive", [b"version https://git-lfs", zipped(RIGHT)[:-9], nested(5)])
+@pytest.mark.parametrize("path", ["data/set.zip", "dataset.zip"])
+def test_an_archive_of_data_that_cannot_be_unpacked_is_only_listed(tmp_path, path, archive):
+    student = beside_others(tmp_path, "x", {**ONE, path: archive})
+    assert (files_of(student), student.is_held, student.unread) == (ONE, False, [])
+    assert ".zip" in notes_on(student)
+
+
+def test_any_other_broken_archive_may_hold_the_answer(tmp_path):
+    # The last member's checksum fails, after the others were written.
+    archive = zipped({**RIGHT, "last.py": "right"}, None, zipfile.ZIP_STORED)
+    archive = b"wrong".join(archive.rsplit(b"right", 1))
+    student = beside_others(tmp_path, "x", {**ONE, "final.zip": archive})
+    assert (files_of(student), student.is_held) == (ONE, False)
+    assert "final.zip is damaged" in str(student.unread[0])
+
+
+def test_a_rar_where_no_reader_is_installed(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive_formats, "find_spec", lambda name: None)
+    with pytest.raises(Refused) as refusal:
+        archive_formats.list_rar(write(tmp_path / "x.rar", ONE), unpacking.STUDENT_CEILING)
+    assert "x.rar is a RAR archive" in str(refusal.value.about("x.rar"))
+
+
+@pytest.mark.parametrize("suffix", ["", *PACKERS])
+def test_a_full_disk_stops_the_run_and_is_no_students_fault(tmp_path, suffix):
+    """A limit on the size of a file makes writes fall short, as a full disk does."""
+    resource = pytest.importorskip("resource")
+    code = b"#" * 50_001
+    handins = write(tmp_path / f"class{suffix}", {"a/rms.py": code, "b/rms.py": code})
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(UserError, match="TMPDIR"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+        try:
+            take(tmp_path, None, handins)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -1,5 +1,7 @@
 """Whose files are whose, in every layout. All students here are made up."""
 
+import os
+import random
 import unicodedata
 from datetime import UTC, datetime
 
@@ -20,6 +22,8 @@ from downloads import (
     why_held,
     zipped,
 )
+
+from autograder.intake import workers
 
 
 def assert_is_the_class(students, strays):
@@ -210,6 +214,7 @@ def test_one_students_timestamp_changes_nothing(tmp_path):
         ("s01", RIGHT, "s01"),
         ("s01.zip", under("linear_regression/", RIGHT), "s01"),
         ("s01.py", "def rms(): ...", "s01"),
+        ("s01", {"rms.m": "function r = rms(p, a)", "ex1.m": "", "warmUp.m": ""}, "s01"),
         ("s01", {**RIGHT, "scratchpad.py": "", "attempt": ONE, "report.pdf": ""}, "s01"),
         ("s01", {"code": RIGHT, "figures/a.png": "", "report.pdf": ""}, "s01"),
         ("s01", {"code.zip": RIGHT, "report.pdf": ""}, "s01"),
@@ -232,9 +237,10 @@ def test_one_students_work_is_no_class(tmp_path, name, content, student_id):
 @pytest.mark.parametrize(
     "ids", [("s01", "s02", "s03"), ("rms_a", "rms_b"), ("1", "2"), ("test1", "test2")]
 )
-@pytest.mark.parametrize("suffix", [".py", ".ipynb", "/rms.py"])
+@pytest.mark.parametrize("suffix", [".py", ".ipynb", ".m", "/rms.py"])
 def test_a_class_of_one_file_handins_is_no_student(tmp_path, ids, suffix):
-    students, _ = take(tmp_path, {name + suffix: f"def rms(): return {name!r}" for name in ids})
+    start = "function [r] = rms(p, a) %" if suffix == ".m" else "def rms(): #"
+    students, _ = take(tmp_path, {name + suffix: start + name for name in ids})
     assert tuple(students) == ids
     assert all(len(files_of(student)) == 1 for student in students.values())
 
@@ -242,3 +248,148 @@ def test_a_class_of_one_file_handins_is_no_student(tmp_path, ids, suffix):
 def test_stubs_beside_a_class_of_scripts(tmp_path):
     students, strays = take(tmp_path, {**RIGHT, **{f"s{n}.py": "def rms(): 1" for n in range(3)}})
     assert (list(students), strays) == (["s0", "s1", "s2"], sorted(RIGHT))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        # The second byte of 能, 表, 許 and 功 is a backslash.
+        ("cp932", ["能力甲", "能率乙", "学生表"]),
+        ("big5", ["學生許甲", "學生許乙", "成功學生"]),
+        ("gbk", ["学生甲", "学生乙"]),
+        ("cp437", ["Student Zoë", "Student Müller", "Student Peña"]),
+    ],
+)
+@pytest.mark.parametrize("separator", "/\\")
+def test_names_in_a_zip_from_any_windows(tmp_path, encoding, names, separator):
+    files = {f"{name}{separator}rms.py": name for name in names}
+    students, _ = take(tmp_path, zipped(files, encoding), "class.zip")
+    assert {key: files_of(s) for key, s in students.items()} == {
+        name: {"rms.py": name.encode()} for name in names
+    }
+
+
+def test_names_that_fit_no_encoding_stay_apart(tmp_path):
+    rng = random.Random(0)
+    for case in range(30):
+        names = {"".join(chr(rng.randrange(128, 256)) for _ in range(3)) for _ in range(8)}
+        files = {f"s{name}x/rms.py": name for name in names}
+        students, _ = take(tmp_path, zipped(files, "latin-1"), f"{case}.zip")
+        assert len(students) == len(names)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no file's name holds a backslash there")
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("class", {"AD\\s1": ONE, "AD\\s2": OTHER, "s3": ONE}),
+        ("class", {"AD\\s1.zip": ONE, "AD\\s2.zip": OTHER, "s3": ONE}),
+        ("class.zip", {"AD\\s1/rms.py": "one", "AD\\s2/rms.py": "other", "s3/rms.py": "one"}),
+    ],
+)
+def test_an_id_with_a_backslash(tmp_path, name, files):
+    students, _ = take(tmp_path, files, name)
+    assert {key: files_of(s) for key, s in students.items()} == {
+        "AD\\s1": ONE,
+        "AD\\s2": OTHER,
+        "s3": ONE,
+    }
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no file's name holds a backslash there")
+def test_a_windows_zip_that_was_unpacked_flat(tmp_path):
+    students, _ = take(tmp_path, {"s1\\rms.py": "one", "s2\\rms.py": "other"})
+    assert {key: files_of(s) for key, s in students.items()} == {"s1": ONE, "s2": OTHER}
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["week1", "week2", "week3", "week4"],
+        ["Week 01 - Regression", "Week 02 - Logistic", "Week 03 - Networks"],
+        ["第一周", "第二周", "第三周"],
+    ],
+)
+def test_a_folder_for_each_week_is_one_student(tmp_path, folders):
+    weeks = {f"{folder}/exercise.ipynb": "def rms(): ..." for folder in folders}
+    for name, files, ids in [("class", {"a": weeks, "b": ONE}, ["a", "b"]), ("a", weeks, ["a"])]:
+        students, _ = take(tmp_path, files, name)
+        assert (list(students), why_held(students["a"])) == (ids, "")
+        assert files_of(students["a"]).keys() == weeks.keys()
+
+
+def test_a_folder_for_each_topic_is_one_student(tmp_path):
+    topics = {f"{topic}/exercise.ipynb": "{}" for topic in ("trees", "svm", "clusters")}
+    students, _ = take(tmp_path, {"a": {**topics, "fits/exercise.ipynb": "def rms():"}, "b": ONE})
+    assert why_held(students["a"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("uploads", "kept"),
+    [
+        ({"lab.v2.py": "old", "lab-1.v2.py": "new"}, {"lab.v2.py": b"new"}),
+        (
+            {"lab-1.v2.py": "def rms(): 1", "lab-2.v2.py": "def rms(): 2"},
+            {"lab.v2.py": b"def rms(): 2"},
+        ),
+        ({"work.tar.gz": OTHER, "work-1.tar.gz": ONE}, ONE),
+        (
+            {"part-1.py": "def rms():", "part-2.py": "def normalEqn():"},
+            {"part-1.py": b"def rms():", "part-2.py": b"def normalEqn():"},
+        ),
+    ],
+)
+def test_a_second_upload_to_canvas(tmp_path, uploads, kept):
+    files = {f"a_41_{999 + n}_{file}": uploads[file] for n, file in enumerate(uploads)}
+    student = take(tmp_path, files)[0]["41"]
+    assert (files_of(student), student.attempt) == (kept, 1000)
+
+
+@pytest.mark.parametrize(
+    ("time", "hour"),
+    [
+        ("Jan 4, 2027 905 AM", 9),
+        ("Jan 4, 2027 1205 AM", 0),
+        ("Jan 4, 2027 9_05\u202fPM", 21),
+        ("04 January 2027 2105", 21),
+        ("2027-01-04 2105", 21),
+    ],
+)
+@pytest.mark.parametrize("separator", ["/", " - "])
+def test_brightspace_times(tmp_path, time, hour, separator):
+    files = {
+        f"81-305 - Student - A - {time}{separator}rms.py": "one",
+        f"81-305 - Student - A - Dec 31, 2026 1159 PM{separator}rms.py": "other",
+    }
+    (student,) = take(tmp_path, files)[0].values()
+    assert (student.student.name, files_of(student)) == ("Student - A", ONE)
+    assert student.time == datetime(2027, 1, 4, hour, 5)
+
+
+def test_brightspace_attempts_that_cannot_be_put_in_order_are_held(tmp_path):
+    names = [
+        "81-3 - A - 4 janv. 2027 905",
+        "81-3 - A - 1 févr. 2027 905",
+        "82-3 - B - 1 févr. 2027 905",
+    ]
+    students, _ = take(tmp_path, dict.fromkeys(names, ONE))
+    assert [s.is_held for s in students.values()] == [True, False]
+
+
+def test_gradescope_records_with_end_marks_between_them(tmp_path):
+    files = download("gradescope")
+    metadata = files["submission_metadata.yml"].replace(" Z\n", " Z\n...\n").replace("\n", "\r\n")
+    assert_is_the_class(*take(tmp_path, files | {"submission_metadata.yml": metadata}))
+
+
+def test_two_names_under_one_lms_id_are_two_rows(tmp_path):
+    files = {"A_7_assignsubmission_file": ONE, "B_7_assignsubmission_file": OTHER}
+    students, _ = take(tmp_path, files)
+    assert [(s.is_held, files_of(s)) for s in students.values()] == [(True, ONE), (True, OTHER)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["class", "class.zip", "class.tar.gz"])
+def test_several_processes_unpack_the_same_class(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(workers, "HANDINS_WORTH_A_PROCESS", 1)
+    assert_is_the_class(*take(tmp_path, download("lab"), name, ROSTER, jobs=2))

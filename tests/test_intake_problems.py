@@ -43,8 +43,7 @@ def test_results_are_never_a_student(tmp_path):
         ("x", {}, "empty"),
         ("x.zip", {}, "empty"),
         ("x.zip", b"", "empty"),
-        ("x", {"computeCost.m": "", "report.pdf": ""}, "MATLAB"),
-        ("x.m", "", "MATLAB"),
+        ("x", {"computeCost.java": "", "report.pdf": ""}, "computeCost.java"),
         ("2021001-学生甲.pdf", "", "no Python"),
         ("x.zip", {**ONE, **manifest("x", "X", "another")}, "another"),
         ("x.zip", {"2021001-甲甲/rms.py": "", "2021002-乙乙/rms.py": ""}, "several students"),
@@ -129,3 +128,19 @@ def test_folder_names_are_safe_and_distinct():
         assert not set(name) & set("/\\:?\n")
         assert name[0] != "." and name[-1] not in ". " and len(name.encode()) < 200
         assert name.split(".")[0].strip().lower() not in ("con", "nul")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"1001.docx": "report"},
+        {"Student A.pdf": "report"},
+        {"1001": {"report.pdf": "report", "code.zip": b"damaged"}},
+        {"astudent_7_900_report.pdf": "report"},
+    ],
+)
+def test_a_handin_with_only_a_report_is_held_and_keeps_it(tmp_path, files):
+    roster = "id,name\n1001,Student A\n1002,Student B\n"
+    student = take(tmp_path, {**files, "1002": ONE, "guest": ONE}, roster=roster)[0]["1001"]
+    assert student.is_held
+    assert list(files_of(student).values()) == [b"report"]

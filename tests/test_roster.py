@@ -32,6 +32,11 @@ SAVED = {
         "Student,ID,SIS User ID,Section,Lab (1)\n    Points Possible,,,,10\n"
         '学生甲,7,0021001,A,\n"Student, B",8,0021002,A,\n"Student, Test",9,,A,\n'
     ),
+    "Canvas, with split names": (
+        "LastName,FirstName,ID,SIS User ID,Section,Lab (1)\n    Points Possible,,,,,10\n"
+        '学,生甲,7,0021001,A,\nB,"Student,",8,0021002,A,\nStudent,Test,9,,A,\n'
+    ),
+    "Brightspace": 'OrgDefinedId,Last Name,First Name\n#0021001,学,生甲\n#0021002,B,"Student,"\n',
     "Moodle, rearranged": (
         "Full name,ID number,Identifier\n学生甲,0021001,Participant 7\n"
         '"Student, B",0021002,Participant 8'
@@ -153,3 +158,26 @@ def test_any_text_stays_text_and_is_read_back(tmp_path):
     assert all(number[0] == "-" and text[0] not in "=+-@\t\n" for number, text in written)
     rows = read_sheet(write(tmp_path / "s", data), ["id", "name"]).rows
     assert [row[1] for row in rows] == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("status", "due", "day"),
+    [
+        ("Submitted", "", None),
+        ("Submitted", "Friday, 8 January 2027, 11:59 PM", 8),
+        ("Submitted", "2027-01-08 23:59", 8),
+        ("Submitted -  - Extension granted until: Friday, January 8, 2027, 23:59 - Graded", "-", 8),
+        ("Extension granted until: 9 January 2027, 11:59 PM", "8 January 2027, 11:59 PM", 9),
+        ("Extension granted until: 7 January 2027, 11:59 PM", "8 January 2027, 11:59 PM", 8),
+    ],
+)
+def test_moodles_worksheet_gives_each_students_deadline(tmp_path, status, due, day):
+    roster = f'Identifier,Full name,Status,Due date,Grade\nParticipant 7,A,"{status}","{due}",\n'
+    student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
+    assert (student.due, student.notes) == (day and datetime(2027, 1, day, 23, 59), [])
+
+
+def test_a_time_that_may_be_read_two_ways_is_listed_and_not_guessed(tmp_path):
+    roster = "Identifier,Full name,Status,Due date,Grade\nParticipant 7,A,,08/01/2027 23:59,\n"
+    student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
+    assert student.due is None and "08/01/2027" in notes_on(student)

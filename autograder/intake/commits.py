@@ -64,14 +64,15 @@ def _last_change(git: Path, folders: tuple[str, ...]) -> datetime | None:
     from dulwich.refs import HEADREF, DiskRefsContainer
     from dulwich.walk import Walker
 
-    refs, store = DiskRefsContainer(str(git)), DiskObjectStore(git / "objects")
-    if HEADREF not in refs:
+    head = DiskRefsContainer(str(git)).follow(HEADREF)[1]
+    if head is None:  # nothing has been committed
         return None
+    store = DiskObjectStore(git / "objects")
     try:
         # A shallow clone lacks the parents of its oldest commit.
         for step in Walker(
             store,
-            [refs[HEADREF]],
+            [head],
             max_entries=MAX_COMMITS,
             get_parents=lambda commit: [parent for parent in commit.parents if parent in store],
         ):

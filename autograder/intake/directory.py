@@ -141,10 +141,15 @@ class Directory:
                 continue
             if not _is_chance(student_id, student, person) or person in self.named(student.name):
                 return person
+        return self._unlisted_with_id(student)
+
+    def _unlisted_with_id(self, student: Student) -> Person | None:
         earlier = self._unlisted.get(id_key(student.id))
-        if earlier and not _has_other_account(student, earlier):
-            return earlier if _names_overlap(student.name, earlier.student.name) else None
-        return None
+        if earlier is None or _has_other_account(student, earlier):
+            return None
+        if not earlier.student.name:
+            return None if self.named(student.name) else earlier
+        return earlier if _names_overlap(student.name, earlier.student.name) else None
 
     def _with_shown_number(self, number: str) -> Person | None:
         shown = (key for key, lms in SYSTEMS.items() if lms.shows_its_numbers)
@@ -192,7 +197,9 @@ class Directory:
         # A hand-in may keep the zeros that a spreadsheet dropped.
         is_padded = found.id.isdigit() and found.id == own.id.zfill(len(found.id))
         student_id = found.id if is_padded else own.id
-        others = dict.fromkeys((found.id, *found.aliases, *own.aliases))
+        # A mistyped number must not become an alias: it may yet turn out to be somebody's.
+        is_mistyped = person.number and found.id.isdigit() and not accounts_of(found)
+        others = dict.fromkeys((*([] if is_mistyped else [found.id]), *found.aliases, *own.aliases))
         aliases = [
             alias
             for alias in others

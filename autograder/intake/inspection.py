@@ -13,7 +13,6 @@ from autograder.intake.entries import MAX_PEEKED_BYTES, Item
 from autograder.intake.ids import fold, id_key
 from autograder.intake.names import (
     ARCHIVE_SUFFIX,
-    MATLAB_SUFFIXES,
     NameReader,
     is_archive,
     is_code,
@@ -32,9 +31,7 @@ FOLDERS_OF_A_CLASS = 3
 def read_typed_ids(work: Unpacked, names: NameReader) -> None:
     """Note the student numbers in the names that the student gave their files."""
     submission, student = work.packed.submission, work.packed.submission.student
-    typed = [
-        item.name if item.is_folder else split_suffix(item.name)[0] for item in work.packed.items
-    ]
+    typed = [_typed_stem(item, by_lms=bool(student.lms)) for item in work.packed.items]
     if student.lms:
         # An LMS's own folder may wrap what the student named.
         inside = (parts[1] for parts in work.files if len(parts) > 1)
@@ -46,6 +43,11 @@ def read_typed_ids(work: Unpacked, names: NameReader) -> None:
     submission.student = replace(student, claims=tuple(dict.fromkeys(claims)))
     if not submission.partners:
         submission.partners = next(filter(None, map(names.partners, typed)), ())
+
+
+def _typed_stem(item: Item, *, by_lms: bool) -> str:
+    name = item.name if by_lms else item.download_name
+    return name if item.is_folder else split_suffix(name)[0]
 
 
 def inspect(work: Unpacked, names: NameReader) -> None:
@@ -83,9 +85,7 @@ def _why_no_code(paths: list[Parts]) -> Message:
         return message("The hand-in is empty.")
     files = [parts[-1] for parts in paths]
     listed = ", ".join(files[:MAX_NAMED]) + (", ..." if len(files) > MAX_NAMED else "")
-    if any(file.lower().endswith(MATLAB_SUFFIXES) for file in files):
-        return message("The hand-in holds only MATLAB that cannot be run: {files}.", files=listed)
-    return message("The hand-in holds no Python file or notebook: {files}.", files=listed)
+    return message("The hand-in holds no Python or MATLAB code: {files}.", files=listed)
 
 
 def _shared_depth(paths: list[Parts]) -> int:

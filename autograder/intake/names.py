@@ -13,8 +13,6 @@ from autograder.intake.ids import IdIndex, fold
 ARCHIVE_SUFFIX = re.compile(r"(\.(zip|7z|rar|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz)))+$", re.IGNORECASE)
 ARCHIVE_ENDS = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz")
 FILE_SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}$")
-MATLAB_SUFFIXES = (".m", ".mlx")
-
 CJK = "\u3400-\u9fff\uac00-\ud7af\u3040-\u30ff"
 NUMBER = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,4}\d{4,}(?:[A-Z]\d*)?(?![0-9a-z]|\s*[班级年届])")
 SHORT_NUMBER = re.compile(rf"(?<![A-Za-z0-9{CJK}])\d{{2,}}(?=[-+_ ]+[{CJK}])")
@@ -37,8 +35,9 @@ COURSE_PART = re.compile(
     r"|第[一二三四五六七八九十\d]+[周週章课讲节]",
     re.IGNORECASE,
 )
-DATA_WORD = re.compile(
-    r"(?<![a-z])(?:data(?:sets?)?|figures?|images?|imgs?|photos|pictures|plots)(?![a-z])|数据|图片",
+# How the name of an archive of data ends, less its extension, or that of a folder for data.
+DATA_NAME = re.compile(
+    r"(?:data(?:sets?)?|figures?|images?|imgs?|photos|pictures|plots|数据集?|图片)[-_ ()\d]*$",
     re.IGNORECASE,
 )
 # Python's `def name(`, or MATLAB's `function [a, b] = name(`.
@@ -71,7 +70,7 @@ def is_code(name: str) -> bool:
 
 def is_work(name: str) -> bool:
     """Whether a file is code, or may hold some."""
-    return name.lower().endswith(CODE_SUFFIXES + MATLAB_SUFFIXES) or is_archive(name)
+    return is_code(name) or is_archive(name)
 
 
 def split_suffix(name: str) -> tuple[str, str]:

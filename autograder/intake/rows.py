@@ -195,17 +195,13 @@ def _by_id(unmatched: list[Submission], taken: Collection[str]) -> dict[str, lis
 def _notes_on(submission: Submission, match: Match) -> list[Message]:
     """What had to be assumed in giving a hand-in to a person."""
     student, source, notes = submission.student, submission.source, list(match.person.notes)
-    # A mistyped number that an earlier run matched by name is among the aliases since.
-    is_mistyped = student.id.isdigit() and student.id.lstrip("0") != match.person.student.id.lstrip(
-        "0"
-    )
     if match.by == "claim":
         notes.append(
             message(
                 "{source} was matched to the roster by the number that it carries.", source=source
             )
         )
-    elif (match.by == "name" or is_mistyped) and student.name and not student.lms:
+    elif match.by == "name" and student.name and not student.lms:
         notes.append(message("{source} was matched to the roster by name.", source=source))
     elif accounts_of(student) and match.by == "id" and not bears_name(student, match.person):
         notes.append(

@@ -10,7 +10,7 @@ from autograder.intake.archives import Extract, Member, Parts, open_archive
 from autograder.intake.entries import Packed
 from autograder.intake.helper import Helper
 from autograder.intake.ids import id_key, portable
-from autograder.intake.names import ARCHIVE_SUFFIX, DATA_WORD, is_archive, is_work
+from autograder.intake.names import ARCHIVE_SUFFIX, DATA_NAME, is_archive, is_work
 from autograder.intake.refusals import EMPTY, OverLimit, Refused, refusing
 from autograder.wording import N_, Message, message
 
@@ -103,9 +103,10 @@ class Unpacked:
         return True
 
     def _is_data(self, archive: InnerArchive) -> bool:
-        """By its name or its folder's, unless that is the name of the hand-in as a whole."""
+        """By its name or that of what encloses it, short of the hand-in as a whole."""
         inside = archive.place if self.packed.alone else archive.place[1:] or archive.place
-        return any(map(DATA_WORD.search, inside[-2:]))
+        names = (ARCHIVE_SUFFIX.sub("", part.partition("/")[0]) for part in inside)
+        return any(map(DATA_NAME.search, names))
 
     def _unpack(self, archive: InnerArchive, nesting: int) -> None:
         self._archive_count += 1

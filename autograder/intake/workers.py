@@ -22,7 +22,7 @@ from autograder.intake.unpacking import CLASS_CEILING, Unpacked
 from autograder.wording import _
 
 # Starting a process costs about as much as unpacking this many hand-ins.
-HANDINS_WORTH_A_PROCESS = 250
+HANDINS_WORTH_A_PROCESS = 500
 HANDINS_AT_A_TIME = 25
 
 
