@@ -11,9 +11,8 @@ install = mirror="$(MIRROR)"; \
 
 .PHONY: demo test quick lint benchmark
 
-# The examples are this project's own code, so they may run where there is no sandbox.
 demo: .venv/installed
-	$(BIN)/autograder grade examples/handins --out results --allow-unsandboxed
+	$(BIN)/autograder grade examples/handins --out results
 	@echo
 	@echo "Open results/index.html for the class and each student's feedback."
 	@echo "The gradebook is results/grades.csv."
@@ -51,6 +50,7 @@ $(BIN)/uv:
 .venv/installed: pyproject.toml | $(BIN)/uv
 	@echo "Installing into .venv. The first time takes about half a minute."
 	@$(call install,.)
+	@$(BIN)/python -m autograder.runtimes.needs_deno || { $(call install,.[wasm]); }
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -71,6 +71,18 @@ def peak_megabytes(*command: object) -> float:
     return peak / 1e6
 
 
+def own_share_of_cpu(*command: object) -> float:
+    """The part of all its processes' CPU time that a command's first process used."""
+    with start(*command) as process:
+        assert process.stdout
+        process.stdout.read()
+        # Until it is reaped, a process that has ended still shows its own time and its children's.
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        used = psutil.Process(process.pid).cpu_times()
+    own = used.user + used.system
+    return own / (own + used.children_user + used.children_system)
+
+
 def show(
     label: str, value: float, unit: str, *, least: float | None = None, most: float | None = None
 ) -> None:

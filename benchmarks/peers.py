@@ -18,9 +18,10 @@ from typing import Any, TypeVar
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
+from autograder.checking.keys import load_keys
 from autograder.course.layout import Course
 from autograder.marking.comparison import flat
-from autograder.marking.key import Values, joined, read_key
+from autograder.marking.key import Values
 from autograder.protocol.values import pack_argument, unpack_argument
 from benchmarks.handins import LIGHT_IMPORTS, SIGNATURES, Student, write_modules
 from benchmarks.measure import CORES, ROOT, run
@@ -38,9 +39,8 @@ class Check:
 
 def plain_checks(*, hidden: bool) -> list[Check]:
     assignment = Course(ROOT).assignment("linear_regression")
-    secret = read_key(assignment, hidden=True) if hidden else None
     checks: list[Check] = []
-    for exercise, key in joined(read_key(assignment, hidden=False), secret).items():
+    for exercise, key in load_keys(assignment, hidden=hidden).exercises.items():
         outputs, made = key.answers.right[0].outputs, set[int]()
         for check in key.checks:
             cases = []

@@ -1,10 +1,21 @@
+import os
 import shutil
+import socket
 
 import pytest
 from styles import ASSIGNMENT
 from support import ROOT, run_autograder
 
 from autograder.checking.marker import Marker
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_pyodide_site():
+    """No test reaches Pyodide's site. Its address is a port of ours that refuses every call."""
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        os.environ["AUTOGRADER_PYODIDE_SITE"] = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        yield
 
 
 @pytest.fixture(scope="session")

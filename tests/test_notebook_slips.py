@@ -115,7 +115,9 @@ def test_the_check_cell_follows_the_kernel_through_slips(opened, mine, tmp_path)
     assert "✔ computeCost" in after_restart
     assert len(re.findall("run (its|that) cell", after_restart)) == 4
     assert "not started" not in after_restart and ".py" not in after_restart
-    assert "20" in after_restart and "100" in after_restart and "hidden" in after_restart
+    assert (
+        "10/20" in after_restart and "10/100" in after_restart and "to be decided" in after_restart
+    )
 
     assert "IndentationError" in notebook.run(RIGHT_RMS.replace("    errors", "errors"), CHECK_RMS)
     notebook.run(RIGHT_RMS.replace("    return", "  return"))

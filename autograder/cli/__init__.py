@@ -26,6 +26,7 @@ COMMANDS = {
     "init": N_("copy the course into a new folder, with a private seed"),
     "new": N_("add a small assignment to edit"),
     "translate": N_("list an assignment's own text for translation"),
+    "fetch": N_("download the WebAssembly sandbox, for grading with no network"),
     "data": N_("put the original datasets in a course"),
 }
 

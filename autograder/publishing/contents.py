@@ -7,6 +7,7 @@ from pathlib import Path
 import polib
 
 from autograder.checking.dialect import ADVICE_FILE
+from autograder.checking.keys import released_key
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
 from autograder.course.layout import (
@@ -25,15 +26,15 @@ Files = dict[str, bytes]
 ENGINE_PARTS = [
     *["__init__.py", "__main__.py", "student.py"],
     *["wording", "course", "protocol", "runtimes", "languages", "marking", "feedback"],
-    *["checking", "report", "platforms"],
+    *["live", "checking", "report", "platforms"],
     *[f"cli/{name}.py" for name in ("__init__", "options", "check", "report", "submit")],
 ]
 
-CHECKING = ["chardet", "msgspec", "numpy", "polib", "psutil"]
+CHECKING = ["chardet", "msgspec", "numpy", "polib", "psutil", "pytest"]
 # A hand-in that uses these must get the same score everywhere.
 SCIENTIFIC = ["matplotlib", "pandas", "scikit-learn"]
 LIBRARIES = [*CHECKING, *SCIENTIFIC]
-STUDENT_TOOLS = ["pillow", "pytest", "typst", "watchfiles"]
+STUDENT_TOOLS = ["pillow", "typst", "watchfiles"]
 SANDBOX = ["py-landlock", "pyseccomp"]
 
 
@@ -83,7 +84,6 @@ def checker(assignment: Assignment) -> Files:
     public = [
         assignment.folder / SETTINGS_FILE,
         assignment.checks_file(hidden=False),
-        assignment.key_file(hidden=False),
         assignment.folder / TRANSLATIONS,
         *assignment.folder.glob(f"*/{ADVICE_FILE}"),
         course.data / "datasets.toml",
@@ -94,6 +94,9 @@ def checker(assignment: Assignment) -> Files:
         **inside("autograder", files_under(ENGINE, *ENGINE_PARTS)),
         "autograder/LICENSE": template("LICENSE"),
         **_language_files(),
+        assignment.key_file(hidden=False).relative_to(course.root).as_posix(): released_key(
+            assignment
+        ),
         **files_under(course.root, *(str(path.relative_to(course.root)) for path in public)),
     }
 

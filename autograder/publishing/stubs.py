@@ -37,7 +37,7 @@ def is_untouched(stub: str) -> bool:
 
 def _is_scaffolding(node: ast.stmt) -> bool:
     match node:
-        case ast.FunctionDef(body=body):
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
             return all(map(_is_scaffolding, body))
         case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
             return True

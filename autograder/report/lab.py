@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # All of a report's calls together get this many times the limit for one.
 TIME_ALLOWANCE = 3
+MAX_FAILURES = 30
 MAX_REASON_CHARACTERS = 300
 MAX_VALUES_RETURNED = 1_000_000
 
@@ -122,31 +123,27 @@ class Lab:
 
         A keyword gives the shape that a returned value must have; None is any length.
         """
-        exercise = self._exercises[name]
-        if unknown := set(shapes) - set(exercise.returns):
+        return self.call_each(name, [arguments], **shapes)[0]
+
+    def call_each(
+        self, name: str, rows: Sequence[Sequence[Any]], /, **shapes: Shape
+    ) -> list[Result]:
+        """Like `call`, once for each row of arguments. It is much the quicker for many calls."""
+        if unknown := set(shapes) - set(self._exercises[name].returns):
             raise KeyError(f"{name} returns no {min(unknown)}")
         if gap := self._reason_not_to_call(name):
-            return Result(self, functions={name}, gap=gap)
+            return [Result(self, functions={name}, gap=gap)] * len(rows)
         started = time.monotonic()
-        try:
-            returned = self._functions.call(name, *arguments)
-        except CallFailed as error:
-            gap = Gap(name, "failed", str(error)[:MAX_REASON_CHARACTERS])
+        outcomes = self._functions.call_many(name, rows)
+        seconds = time.monotonic() - started
+        self._seconds += seconds
+        results = [self._result(name, outcome, shapes) for outcome in outcomes]
+        if gaps := [each.gap for each in results if each.gap and each.gap.kind == "failed"]:
             self._failures[name] += 1
             # One that hangs, or dies again and again, must not use up the others' time.
-            if time.monotonic() - started > self._limit / 2 or self._failures[name] >= 30:
-                self._given_up[name] = gap
-            return Result(self, functions={name}, gap=gap)
-        finally:
-            self._seconds += time.monotonic() - started
-        parts = returned if len(exercise.returns) > 1 else (returned,)
-        values = {
-            part: _usable(name, part, value, shapes.get(part))
-            for part, value in zip(exercise.returns, parts, strict=True)
-        }
-        if isinstance(main := values[exercise.main], Gap):
-            return Result(self, functions={name}, gap=main)
-        return Result(self, values, {name, *self._wrong_helpers(name)})
+            if seconds > self._limit / 2 or self._failures[name] >= MAX_FAILURES:
+                self._given_up[name] = gaps[-1]
+        return results
 
     def attempt(self, step: Callable[..., Any], /, *arguments: Any) -> Result:
         """The dictionary that `step` returns, or the first gap that it reads."""
@@ -176,11 +173,20 @@ class Lab:
     def tr(self, english: str, chinese: str = "") -> str:
         return chinese if self.lang == "zh" and chinese else course_text(english)
 
-    def _wrong_helpers(self, name: str) -> list[str]:
-        """A function passes its checks apart from a wrong helper, but its results here use that."""
-        attempt = self._functions.exams[name].attempt
-        helpers = self._exercises[name].helpers if attempt and attempt.stood_in else ()
-        return [helper for helper in helpers if self.status[helper] == "failed"]
+    def _result(self, name: str, returned: Any, shapes: dict[str, Shape]) -> Result:
+        exercise = self._exercises[name]
+        if isinstance(returned, CallFailed):
+            gap = Gap(name, "failed", str(returned)[:MAX_REASON_CHARACTERS])
+            return Result(self, functions={name}, gap=gap)
+        parts = returned if len(exercise.returns) > 1 else (returned,)
+        values = {
+            part: _usable(name, part, value, shapes.get(part))
+            for part, value in zip(exercise.returns, parts, strict=True)
+        }
+        if isinstance(main := values[exercise.main], Gap):
+            return Result(self, functions={name}, gap=main)
+        # A function passes its checks apart from a wrong helper, but its results here use that.
+        return Result(self, values, {name, *self._functions.wrong_helpers(name)})
 
     def _reason_not_to_call(self, name: str) -> Gap | None:
         status = self.status[name]

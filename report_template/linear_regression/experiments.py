@@ -271,10 +271,8 @@ def cost_surface(
     theta0, theta1 = np.linspace(*intercepts, 21), np.linspace(*slopes, 21)
 
     def costs() -> Values:
-        J = [
-            [lab.call("computeCost", X, y, np.array([a, b]), J=())["J"] for a in theta0]
-            for b in theta1
-        ]
-        return {"theta0": theta0, "theta1": theta1, "J": np.array(J)}
+        grid = [(X, y, np.array([a, b])) for b in theta1 for a in theta0]
+        J = [result["J"] for result in lab.call_each("computeCost", grid, J=())]
+        return {"theta0": theta0, "theta1": theta1, "J": np.reshape(J, (len(theta1), len(theta0)))}
 
     return lab.attempt(costs)
