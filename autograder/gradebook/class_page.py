@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, get_args
@@ -16,10 +16,11 @@ from autograder.marking.scorecard import Status
 from autograder.wording import Message
 
 K = TypeVar("K")
+V = TypeVar("V")
 
 ANSWERS_PAGE = "answers.html"
 BINS = 10
-# A note that more students than this share is shown once, with their names.
+# A kind of note that comes more often than this is folded, so that it buries no other.
 MAX_REPEATS = 3
 
 
@@ -72,8 +73,8 @@ class MadeMistake:
 def class_page(book: Gradebook, results: Path) -> bytes:
     by_id = {row.id: row for row in book.rows}
     scored = [(row, name, score) for row in book.rows for name, score in row.exercises.items()]
-    notes = _gathered((note, row) for row in book.rows for note in row.listed)
-    common = {note: rows for note, rows in notes if len(rows) > MAX_REPEATS}
+    notes = _gathered((_kind(note), (row, note)) for row in book.rows for note in row.listed)
+    common = {kind: noted for kind, noted in notes if len(noted) > MAX_REPEATS}
     return render(
         "index.html",
         book=book,
@@ -88,7 +89,7 @@ def class_page(book: Gradebook, results: Path) -> bytes:
             (name, check) for row, name, score in scored for check in score.failed_checks
         ).most_common(),
         own_notes=_own_notes(book, common),
-        common_notes=list(common.items()),
+        common_notes=list(common.values()),
         changes=[(change.id, describe_change(change)) for change in book.changes or ()],
         similar=[
             (group, [by_id[student] for student in group.students if student in by_id])
@@ -99,12 +100,12 @@ def class_page(book: Gradebook, results: Path) -> bytes:
     )
 
 
-def _gathered(pairs: Iterable[tuple[K, Row]]) -> list[tuple[K, list[Row]]]:
-    """The rows under each key, the commonest key first."""
-    rows: dict[K, list[Row]] = defaultdict(list)
-    for key, row in pairs:
-        rows[key].append(row)
-    return sorted(rows.items(), key=lambda item: -len(item[1]))
+def _gathered(pairs: Iterable[tuple[K, V]]) -> list[tuple[K, list[V]]]:
+    """The values under each key, the commonest key first."""
+    values: dict[K, list[V]] = defaultdict(list)
+    for key, value in pairs:
+        values[key].append(value)
+    return sorted(values.items(), key=lambda item: -len(item[1]))
 
 
 def _summary(book: Gradebook, name: str) -> ExerciseSummary:
@@ -128,10 +129,14 @@ def _mistakes(book: Gradebook) -> list[MadeMistake]:
     ]
 
 
-def _own_notes(
-    book: Gradebook, common: dict[Message, list[Row]]
-) -> list[tuple[Row, list[Message]]]:
-    notes = ((row, [note for note in row.listed if note not in common]) for row in book.rows)
+def _kind(note: Message) -> tuple[str, ...]:
+    """What notes share that differ only in a name or a number."""
+    inner = (value.sentence for value in note.values.values() if isinstance(value, Message))
+    return (note.sentence, *inner)
+
+
+def _own_notes(book: Gradebook, common: Container[object]) -> list[tuple[Row, list[Message]]]:
+    notes = ((row, [note for note in row.listed if _kind(note) not in common]) for row in book.rows)
     return [(row, own) for row, own in notes if own]
 
 

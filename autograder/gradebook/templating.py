@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from autograder.feedback.wording import failure_name, status_name
 from autograder.gradebook.records import standing_word
 from autograder.intake.ids import folder_name
-from autograder.marking.scorecard import tidy
+from autograder.marking.scorecard import Status, tidy
 from autograder.wording import _, course_text, language, ngettext
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -63,11 +63,22 @@ def _environment() -> jinja2.Environment:
         base64=lambda content: b64encode(content).decode(),
         folder=_folder,
         course_text=course_text,
-        status_name=status_name,
+        status_name=_status_name,
+        breakable=_breakable,
         failure_name=failure_name,
         standing_word=standing_word,
     )
     return environment
+
+
+def _status_name(status: Status) -> str:
+    """A page goes to a student, for whom "failed" has another meaning."""
+    return _("Not right yet") if status == "failed" else status_name(status).capitalize()
+
+
+def _breakable(name: str) -> Markup:
+    """A function's name, which a narrow column may wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[a-z_])(?=[A-Z])|(?<=_)", name))
 
 
 def _signed(points: float) -> str:

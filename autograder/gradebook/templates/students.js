@@ -63,7 +63,7 @@ addEventListener("pageshow", () => {
 // Paper cannot be unfolded.
 let unfolded = [];
 addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll(":is(#attention, #notes, #changes) details:not([open]), .callout.more:not([open])")];
+  unfolded = [...document.querySelectorAll(":is(#attention, #notes) details:not([open]), .callout.more:not([open])")];
   unfolded.forEach(details => details.open = true);
 });
 addEventListener("afterprint", () => unfolded.forEach(details => details.open = false));
