@@ -117,6 +117,11 @@ def test_entries_saved_under_another_name_count(out, name):
     assert refresh(out) == [f"The entries in {name} are used, since adjustments.csv has none."]
     assert totals(out)["007"] == "87.5"
 
+    away = (out / name).rename(out.parent / name)
+    assert f"{name} was missing" in refresh(out)[0]
+    assert totals(out)["007"] == "87.5"
+    away.rename(out / name)
+
     assert adjust(out, "student_id,points\n007,2.5\nAb1,-1\n") == []
     assert totals(out)["Ab1"] == "99"
 

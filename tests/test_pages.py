@@ -52,7 +52,8 @@ def out(tmp_path_factory):
     (handins / "05_wrong_update" / "answers.md").write_text(f"{MARKUP}\n" + "w" * 300, "utf-8")
     noisy = f'def rms(a, b):\n    print("""{MARKUP}""")\n    raise ValueError("""{MARKUP}""")\n'
     (handins / "07_wrong_several" / "rms.py").write_text(noisy, "utf-8")
-    names = f'id,name\n07_wrong_several,{MARKUP}\n01_right,学生甲\n08_slips,"Émile, Søren"\n99,Student 99\n'
+    names = f"id,name\n07_wrong_several,{MARKUP}\n01_right,学生甲\n"
+    names += '08_slips,"Émile, Søren"\n99,Student 99\n'
     (home / "roster.csv").write_text(names, "utf-8")
     (home / "out").mkdir()
     comments = f"student_id,points,comment\n07_wrong_several,2,{MARKUP}\n"
@@ -168,8 +169,6 @@ def test_back_restores_the_search_and_the_order(browser, out):
     find(browser, "tbody tr:not([hidden]) a")[0].click()
     browser.back()
     assert texts(browser, "tbody td:first-child") == before
-    browser.refresh()
-    assert texts(browser, "tbody td:first-child") == before
 
 
 def test_the_class_page_gives_what_a_ruling_needs(browser, out):
@@ -182,7 +181,7 @@ def test_the_class_page_gives_what_a_ruling_needs(browser, out):
     find(browser, "#unexplained a")[0].click()
     dispute = texts(browser, "#rms .dispute")[0]
     assert "These entries of" in dispute
-    assert "rms(" in dispute
+    assert "np.array([" in dispute
 
 
 def test_feedback_starts_with_what_to_fix_and_shows_what_differs(browser, out):

@@ -86,11 +86,15 @@ def read_adjustments(results: Path, book: Gradebook) -> Adjustments:
     others = [each for each in found if each is not own and each.by_id]
     if others and not (own and all(map(own.includes, others))):
         return _saved_under_another_name(own, others)
-    if own:
-        return own
-    if (results / LAST_APPLIED).is_file():
-        return _as_last_applied(results, book, students)
-    return Adjustments(main)
+    last_file = book.adjustments_file or ADJUSTMENTS
+    is_blank = own is None or not (own.by_id or own.warnings)
+    was_deleted = own is None or not (results / last_file).exists()
+    if is_blank and was_deleted and (results / LAST_APPLIED).is_file():
+        last = _read_file(results / LAST_APPLIED, book, students)
+        if last.by_id:
+            last.warnings.append(_put_back(last_file))
+            return last
+    return own or Adjustments(main)
 
 
 def _saved_under_another_name(own: Adjustments | None, others: list[Adjustments]) -> Adjustments:
@@ -115,27 +119,23 @@ def _saved_under_another_name(own: Adjustments | None, others: list[Adjustments]
     return fullest
 
 
-def _as_last_applied(results: Path, book: Gradebook, students: "StudentFinder") -> Adjustments:
-    last = _read_file(results / LAST_APPLIED, book, students)
-    if not last.by_id:
-        return Adjustments(results / ADJUSTMENTS)
-    last.warnings.append(
-        message(
-            "adjustments.csv was missing, and is put back as it was last applied. To withdraw an "
-            "entry, empty its cell."
-        )
+def _put_back(file: str) -> Message:
+    return message(
+        "{file} was missing, so the entries that were last applied are put back in "
+        "adjustments.csv. To withdraw an entry, empty its cell.",
+        file=file,
     )
-    return last
 
 
-def keep_adjustments(results: Path, adjustments: Adjustments, rows: list[Row]) -> None:
+def keep_adjustments(results: Path, adjustments: Adjustments, book: Gradebook) -> None:
     """Make adjustments.csv if there is none, and keep a copy of the entries that were applied."""
     main, copy = results / ADJUSTMENTS, results / LAST_APPLIED
+    book.adjustments_file = ADJUSTMENTS if adjustments.path == copy else adjustments.path.name
     if adjustments.path == copy:
         write_atomically(main, copy.read_bytes())
         return
     if not main.exists():
-        blanks = ([row.id, None, None, row.student.name, None, None] for row in rows)
+        blanks = ([row.id, None, None, row.student.name, None, None] for row in book.rows)
         sheets.write_sheet(main, [list(COLUMNS), *blanks])
     if not adjustments.table:
         return
@@ -236,7 +236,7 @@ def _unused_columns(sheet: sheets.Sheet, columns: Columns) -> list[Message]:
     ]
 
 
-def _matches_nobody(sheet: sheets.Sheet, line: "sheets.Line", typed: str) -> Message:
+def _matches_nobody(sheet: sheets.Sheet, line: sheets.Line, typed: str) -> Message:
     if not typed:
         return message(
             "{file}, row {row}: there is no id, so the row is not used.",
@@ -251,15 +251,13 @@ def _matches_nobody(sheet: sheets.Sheet, line: "sheets.Line", typed: str) -> Mes
     )
 
 
-def _fault(sheet: sheets.Sheet, line: "sheets.Line", problem: str) -> UserError:
+def _fault(sheet: sheets.Sheet, line: sheets.Line, problem: str) -> UserError:
     return UserError(
         _("{path}, row {row}: {problem}", path=sheet.path, row=line.number, problem=problem)
     )
 
 
-def _read_line(
-    sheet: sheets.Sheet, line: "sheets.Line", columns: Columns, most: float
-) -> Adjustment:
+def _read_line(sheet: sheets.Sheet, line: sheets.Line, columns: Columns, most: float) -> Adjustment:
     if "".join(line.cells[len(sheet.header) :]).strip():
         problem = _("it has more cells than the header. Put text in double quotes.")
         raise _fault(sheet, line, problem)
@@ -287,7 +285,7 @@ def _read_line(
 
 
 def _merged(
-    earlier: Adjustment, later: Adjustment, sheet: sheets.Sheet, line: "sheets.Line"
+    earlier: Adjustment, later: Adjustment, sheet: sheets.Sheet, line: sheets.Line
 ) -> Adjustment:
     """Two rows may share a student, but not a column: to add or to replace would be a guess."""
     if twice := earlier.filled.keys() & later.filled.keys():

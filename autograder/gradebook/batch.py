@@ -40,7 +40,7 @@ def grade(request: Request, progress: Progress) -> "Outcome":
         before = store.find_book()
         earlier = earlier_rows(store, before)
         intake = _read_download(request, staging, [row.student for row in earlier])
-        run = Run(request, before, earlier, intake)
+        run = Run(request, before, earlier, intake, staging)
         pool.prepare(len(run.jobs), slow=request.reports)
         if is_new:
             store.claim(request.assignment.name)

@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 
 from autograder.feedback.dispute import WordedDispute, worded_disputes, worded_entries
-from autograder.feedback.wording import failure_name, worded
+from autograder.feedback.wording import worded
 from autograder.gradebook.records import Gradebook, Row
 from autograder.gradebook.templating import call_macro, render
 from autograder.marking.scorecard import CheckResult, ExerciseResult, Failure, Scorecard
@@ -64,14 +64,15 @@ class ExerciseView:
         result, check = self.result, self.result.first_failed
         if result.mistakes:
             return result.mistakes[0].advice
-        if check and check.failure and check.failure.message and self.attempted:
-            return check.failure.message.partition("\n")[0]
-        if result.observations:
+        if result.observations and result.status not in ("error", "timeout"):
             return result.observations[0]
-        if check and check.failure and self.attempted:
-            kind = failure_name(check.failure.kind)
-            return _("{check} ({failure})", check=check.sentence, failure=kind)
-        return result.notes[0] if result.notes else ""
+        if not (self.attempted and check and check.failure):
+            return result.notes[0] if result.notes else ""
+        return _(
+            "The first check that fails: {check} {failure}",
+            check=check.sentence,
+            failure=check.failure.message.partition("\n")[0],
+        )
 
     def entries(self, failure: Failure) -> list[tuple[str, str, str]]:
         return worded_entries(failure.entries, self.result.language)

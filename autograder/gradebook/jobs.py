@@ -40,6 +40,8 @@ class Plan:
     """What all the jobs of one run share."""
 
     results: Path
+    # The coordinator removes this folder at the end, also after Ctrl-C.
+    scratch: Path
     # Without its rows.
     book: Gradebook
     freshness: Freshness
@@ -122,7 +124,7 @@ class JobDoer:
         if arrival and arrival.handin.digest == handin.digest:
             yield arrival.folder
         else:
-            with working_copy(self._store, handin) as work:
+            with working_copy(self._store, handin, self._plan.scratch) as work:
                 yield work
 
     def _mention_not_regraded(self, row: Row, record: Record) -> None:

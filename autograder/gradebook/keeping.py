@@ -51,14 +51,14 @@ def keep_handin(store: Store, arrival: Arrival) -> None:
 
 
 @contextmanager
-def working_copy(store: Store, handin: KeptHandIn) -> Iterator[Path | None]:
+def working_copy(store: Store, handin: KeptHandIn, scratch: Path) -> Iterator[Path | None]:
     """A kept hand-in's files, where its code cannot change them. None if they are not as kept."""
     kept = store.handin_folder(handin)
     if kept is None or not _is_intact(kept, handin):
         yield None
         return
-    with tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
-        _copy_files(kept, work := Path(scratch).resolve() / "hand-in")
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+        _copy_files(kept, work := Path(folder).resolve() / "hand-in")
         yield work
 
 
@@ -142,6 +142,8 @@ def rearrange(store: Store, earlier: list[Row], merged: Merged) -> None:
     for old, (record, parked) in zip(moving, departures, strict=True):
         _arrive(store, heirs[old.id], record, parked)
     _clear_handins(store, earlier, merged.rows)
+    if store.unfinished.exists():
+        _clear_wreckage(store)
 
 
 def _clear_student(store: Store, row: Row) -> None:
@@ -190,9 +192,14 @@ def _clear_handins(store: Store, earlier: list[Row], rows: list[Row]) -> None:
     for name in gone.keys() - _kept_by(rows).keys():
         if (folder := store.handin_folder(gone[name])) and _is_intact(folder, gone[name]):
             shutil.rmtree(folder)
-    if store.unfinished.exists():
-        for folder in store.handins.glob(f"*{PARTIAL}"):
-            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_wreckage(store: Store) -> None:
+    """What a run was writing at the moment that it was stopped."""
+    for folder in store.handins.glob(f"*{PARTIAL}"):
+        shutil.rmtree(folder, ignore_errors=True)
+    for draft in store.students.rglob(".[0-9]*-[0-9]*.tmp"):
+        draft.unlink()
 
 
 def _kept_by(rows: list[Row]) -> dict[str, KeptHandIn]:

@@ -249,6 +249,8 @@ class Gradebook(Struct, kw_only=True):
     changes: list[Change] | None = None
     warnings: list[Message] = []
     grades_digest: str = ""
+    # The name of the file whose adjustments were last applied.
+    adjustments_file: str = ""
 
     @property
     def code_points(self) -> float:

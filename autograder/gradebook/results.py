@@ -44,7 +44,7 @@ class Results:
             settle(row, self.book, self.adjustments.of(row), self.entries_of(row))
 
     def keep_adjustments(self) -> None:
-        keep_adjustments(self.folder, self.adjustments, self.book.rows)
+        keep_adjustments(self.folder, self.adjustments, self.book)
 
     def publish(self) -> None:
         """Write every file of a settled class that is out of date."""

@@ -1,6 +1,7 @@
 """One run of `grade`, as its coordinating process sees it: plan, hand out jobs, and gather."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import structs
 
@@ -47,7 +48,12 @@ class Run:
     """Making one decides what there is to do, and writes nothing."""
 
     def __init__(
-        self, request: Request, before: Gradebook | None, earlier: list[Row], intake: Intake
+        self,
+        request: Request,
+        before: Gradebook | None,
+        earlier: list[Row],
+        intake: Intake,
+        scratch: Path,
     ) -> None:
         self._request, self._before, self._earlier = request, before, earlier
         self._store = store = Store(request.out)
@@ -60,12 +66,13 @@ class Run:
         self._merged = merger.merge(earlier, intake, replace=request.replace)
         heading = _new_book(request)
         self._plan = Plan(
-            request.out, heading, Freshness.of(request.options, reports=request.reports)
+            request.out, scratch, heading, Freshness.of(request.options, reports=request.reports)
         )
         self._book = book = structs.replace(heading, rows=self._merged.rows, mistakes={}, checks={})
         if before:
             book.mistakes, book.checks = before.mistakes, before.checks
             book.grades_digest = before.grades_digest
+            book.adjustments_file = before.adjustments_file
         strays = before.strays if before and not request.replace else {}
         # Those of version 0.1 have no download to their name, and this one is taken for it.
         book.strays = {key: found for key, found in strays.items() if key}

@@ -39,7 +39,9 @@ function sort(column, sign) {
   body.replaceChildren(...keyed.map(([, row]) => row));
 }
 
-const view = {...history.state};
+const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+const view = cameBack ? {...history.state} : {};
+history.replaceState(view, "");
 
 function remember(change) {
   history.replaceState(Object.assign(view, change), "");
