@@ -107,6 +107,7 @@ def test_a_file_held_open_gets_a_clear_message(graded, monkeypatch, capsys):
     monkeypatch.setattr(type(out), "replace", as_windows_does)
     assert main(["grade", str(handins), "--out", str(out), "--allow-unsandboxed"]) == 2
     assert "Excel" in capsys.readouterr().err
+    monkeypatch.undo()
     said = grade(handins, out)
     assert "(3 unchanged" in said
     assert "b: 100 -> 85" in said

@@ -25,7 +25,8 @@ class PathScrubber:
         roots = {ENGINE.parent, *map(Path, (sys.prefix, sys.base_prefix, tempfile.gettempdir()))}
         with suppress(RuntimeError):
             roots.add(Path.home())
-        roots |= {root.resolve() for root in (*roots, *folders)}
+        roots.update(folders)
+        roots |= {root.resolve() for root in roots}
         longest_first = sorted((root for root in roots if root.name), key=lambda r: -len(str(r)))
         known = "|".join(map(_pattern, longest_first))
         # A cluster's worker has a temporary folder that this machine does not know.

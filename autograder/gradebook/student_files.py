@@ -80,7 +80,7 @@ class StudentFiles:
     @cached_property
     def _scrubber(self) -> PathScrubber:
         course = [Path(self._book.course.path)] if self._book.course else []
-        return PathScrubber([self._store.folder, *course])
+        return PathScrubber([self._store.folder.absolute(), *course])
 
     def _result(self, row: Row, card: Scorecard | None, holds: list[str]) -> dict[str, Any]:
         unscored = {

@@ -3,9 +3,11 @@
 import html
 import re
 from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
@@ -53,21 +55,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals.update(_=_, ngettext=ngettext, language=language)
-    environment.filters.update(
-        points=tidy,
-        cell=lambda points: "" if points is None else tidy(points),
-        signed=_signed,
-        prose=_prose,
-        differing=_differing,
-        base64=lambda content: b64encode(content).decode(),
-        folder=_folder,
-        course_text=course_text,
-        status_name=_status_name,
-        breakable=_breakable,
-        failure_name=failure_name,
-        standing_word=standing_word,
-    )
+    environment.globals.update(GLOBALS)
+    environment.filters.update(FILTERS)
     return environment
 
 
@@ -104,3 +93,20 @@ def _differing(text: str, other: str) -> Markup:
 
 def _folder(student_id: str) -> str:
     return quote(folder_name(student_id))
+
+
+GLOBALS: dict[str, Any] = {"_": _, "ngettext": ngettext, "language": language}
+FILTERS: dict[str, Callable[..., object]] = {
+    "points": tidy,
+    "cell": lambda points: "" if points is None else tidy(points),
+    "signed": _signed,
+    "prose": _prose,
+    "differing": _differing,
+    "base64": lambda content: b64encode(content).decode(),
+    "folder": _folder,
+    "course_text": course_text,
+    "status_name": _status_name,
+    "breakable": _breakable,
+    "failure_name": failure_name,
+    "standing_word": standing_word,
+}
