@@ -73,13 +73,14 @@ class Version:
     @contextlib.contextmanager
     def harness(self, log: HelperLog | None = None) -> Iterator[Harness]:
         """For live checks, and for helpers that are asked for. Their calls are added to `log`."""
+        # They are found now, since a child cannot search in the middle of a call.
+        exercises = self.assignment.settings.exercises
+        graded = {exercise.name: self.definition(exercise.name) for exercise in exercises}
         references = references_of(self.assignment, self.rehearsal.session)
         if references:
             references.log = log
         try:
-            yield Harness(
-                self.assignment, self.session, RightHelpers(references, {}), self.definition
-            )
+            yield Harness(self.assignment, self.session, RightHelpers(references, {}), graded.get)
         finally:
             if references:
                 references.close()
