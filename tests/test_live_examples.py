@@ -93,7 +93,8 @@ def changed(text, *pairs):
 
 WRONG_SIGN = changed(RIGHT, ("np.exp(-z)", "np.exp(z)"))
 WRONG = changed(
-    WRONG_SIGN,
+    RIGHT,
+    ("return 1 / (1", "return 1 + 1 / (1"),
     ("total / len(y)", "total"),
     ("theta - alpha", "theta + alpha"),
     ('"yes", "no"', '"no", "yes"'),
@@ -210,7 +211,7 @@ def test_a_student_reads_the_public_message_and_never_the_hidden_one(out):
     assert "The first three points lie together." in shown
     assert "Three clumps, in any order, get three labels." in shown
     assert "The clumps are" not in shown
-    for_instructor = (out / "instructor").rglob("wrong*")
+    for_instructor = (out / "instructor").rglob("wrong*.*")
     assert any("The clumps are" in file.read_text("utf-8") for file in for_instructor)
 
 
@@ -307,10 +308,10 @@ def test_dependants_do_not_need_the_helper_at_all(assignment, helper):
 
 def test_a_helper_cannot_ask_the_grader_for_its_own_right_value(assignment):
     asks = """
-        import gc
+        import sys
         def sigmoid(z):
-            calls = next(each for each in gc.get_objects() if type(each).__name__ == "LiveCalls")
-            return calls.helper("sigmoid")(z)
+            worker = sys._getframe(1).f_locals["self"]
+            return worker.live.helper("sigmoid")(z)
     """
     with Marker(assignment, hidden=True) as marker:
         result = marked(marker, "sigmoid", work=asks)["sigmoid"]

@@ -68,7 +68,7 @@ class References:
         given = [*arguments, *keywords.values()]
         before = sketch(given) if self.log is not None else None
         try:
-            result = helper(*arguments, **keywords)
+            result = self.link.operate("call", (helper, *arguments), keywords)
         except Broken:
             if isinstance(self.link.end, Exception):
                 raise self.link.end from None

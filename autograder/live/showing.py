@@ -2,6 +2,7 @@
 
 import reprlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,8 +39,8 @@ class Shower(reprlib.Repr):
             return str(x.__name__)
         return super().repr1(x, level)
 
-    def _table(self, table: object) -> str:
-        corner = table.to_frame() if table.ndim == 1 else table  # type: ignore[attr-defined]
+    def _table(self, table: Any) -> str:
+        corner = table.to_frame() if table.ndim == 1 else table
         cells = corner.iloc[:8, :8].map(lambda cell: self.repr1(cell, 1))
         return f"{type(table).__name__} {corner.shape}\n{cells.to_string()}"
 

@@ -45,7 +45,7 @@ def all_alike(ones: list[Sketch], others: list[Sketch], rtol: float = DEFAULT_RT
     )
 
 
-def kind_of(value: object) -> str:
+def kind_of(value: Any) -> str:
     if value is None:
         return "nothing"
     if isinstance(value, Remote):

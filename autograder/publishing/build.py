@@ -13,11 +13,10 @@ from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment
 from autograder.languages.notebook import DamagedNotebook, read_notebook
 from autograder.marking.key import Key, joined
-from autograder.publishing.catalogue import implementations, stub_sources
+from autograder.publishing.catalogue import stub_sources
 from autograder.publishing.live_recording import Unsound
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import HIDDEN, Recording
-from autograder.publishing.rehearsal import Rehearsal
 from autograder.publishing.same_key import is_recorded
 from autograder.publishing.soundness import faults_of, new_seed_faults
 from autograder.publishing.stubs import is_untouched
@@ -53,27 +52,23 @@ def new_seed(assignment: Assignment) -> None:
 def reseed(assignment: Assignment) -> list[str]:
     """Draw new hidden inputs for a sound assignment. Returns the faults that they bring."""
     new_seed(assignment)
-    versions = implementations(assignment)
-    rehearsal = Rehearsal(assignment.settings.limits, (each.handin for each in versions))
-    with contextlib.closing(rehearsal):
+    with contextlib.closing(Recording(assignment)) as recording:
         try:
-            public, hidden = Recording(assignment, versions, rehearsal).keys()
+            public, hidden = recording.keys()
         except Unsound as fault:
             return [str(fault)]
         write_atomically(assignment.key_file(hidden=True), _encoded(hidden))
-        return new_seed_faults(assignment, [public, hidden], versions, rehearsal)
+        return new_seed_faults(recording, public, hidden)
 
 
 def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
-    versions = implementations(assignment)
-    rehearsal = Rehearsal(assignment.settings.limits, (each.handin for each in versions))
-    with contextlib.closing(rehearsal):
+    with contextlib.closing(Recording(assignment)) as recording:
         try:
-            public, hidden = Recording(assignment, versions, rehearsal).keys()
+            public, hidden = recording.keys()
         except Unsound as fault:
             return {}, [str(fault)]
         check_rulings(assignment, joined(public, hidden))
-        faults = faults_of(assignment, public, hidden, versions, rehearsal)
+        faults = faults_of(recording, public, hidden)
     paths = (assignment.key_file(hidden=each) for each in HIDDEN)
     return dict(zip(paths, (public, hidden), strict=True)), faults
 

@@ -208,7 +208,7 @@ def _require_usable(run: CheckRun, check: Check) -> None:
 
 
 def _line_in_checks(run: CheckRun) -> int:
-    frames = traceback.walk_tb(run.error and run.error.__traceback__)
+    frames = traceback.walk_tb(run.error.__traceback__ if run.error else None)
     path = run.link.files.key.path
     return next((n for frame, n in reversed(list(frames)) if frame.f_code.co_filename == path), 0)
 

@@ -17,7 +17,7 @@ from autograder.protocol.messages import Candidate, Returned
 from autograder.protocol.problems import describe
 from autograder.protocol.value_types import Numbers
 from autograder.protocol.values import array_of
-from autograder.publishing.catalogue import Implementation
+from autograder.publishing.catalogue import Implementation, implementations
 from autograder.publishing.checks import RecordedChecks, record_checks
 from autograder.publishing.live_recording import LiveRecording
 from autograder.publishing.rehearsal import PYTHON, Rehearsal
@@ -37,15 +37,20 @@ class Answered(NamedTuple):
 
 
 class Recording:
-    def __init__(
-        self, assignment: Assignment, implementations: list[Implementation], rehearsal: Rehearsal
-    ) -> None:
-        self.assignment, self.rehearsal = assignment, rehearsal
+    """Its rehearsal keeps the replies for the proof that follows, until it is closed."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment, self.implementations = assignment, implementations(assignment)
         self.by_exercise = {
-            exercise.name: [each for each in implementations if each.exercise == exercise.name]
+            exercise.name: [each for each in self.implementations if each.exercise == exercise.name]
             for exercise in assignment.settings.exercises
         }
         self.marks = stub_marks(assignment, Key(1, {}, {}), PYTHON.name)
+        handins = (each.handin for each in self.implementations)
+        self.rehearsal = Rehearsal(assignment.settings.limits, handins)
+
+    def close(self) -> None:
+        self.rehearsal.close()
 
     def keys(self) -> list[Key]:
         """The public key, and the hidden one."""

@@ -2,58 +2,64 @@
 
 from collections.abc import Iterator
 
-from msgspec import structs
-
-from autograder.course.layout import Assignment
-from autograder.marking.key import Key, Mistake
+from autograder.marking.approach import Approach
+from autograder.marking.attempt import Attempt
+from autograder.marking.key import ExerciseKey, Key, Mistake
+from autograder.marking.ladder import mark_of
+from autograder.marking.runner import Replies
 from autograder.marking.scorecard import ExerciseResult
+from autograder.marking.trial import Trial
 from autograder.publishing.catalogue import Implementation, handin_of, stub_sources
-from autograder.publishing.rehearsal import Rehearsal, RehearsedMarker
+from autograder.publishing.recording import Recording
+from autograder.publishing.rehearsal import RehearsedMarker
+from autograder.publishing.versions import Version
 from autograder.wording import _
 
 # Scores are rounded to two decimals.
 ROUNDING = 0.011
 
 
-def faults_of(
-    assignment: Assignment,
-    public: Key,
-    hidden: Key,
-    implementations: list[Implementation],
-    rehearsal: Rehearsal,
-) -> list[str]:
+def faults_of(recording: Recording, public: Key, hidden: Key) -> list[str]:
     """Students see the public checks alone, so all must hold there too."""
     faults = list(_point_faults(public, hidden))
     for keys in ([public], [public, hidden]):
-        with RehearsedMarker(assignment, keys, rehearsal) as marker:
-            faults += _marking_faults(marker, implementations).values()
+        with RehearsedMarker(recording.assignment, keys, recording.rehearsal) as marker:
+            faults += _marking_faults(marker, recording.implementations)
             faults += _stub_faults(marker)
     return list(dict.fromkeys(faults))
 
 
-def new_seed_faults(
-    assignment: Assignment,
-    keys: list[Key],
-    implementations: list[Implementation],
-    rehearsal: Rehearsal,
-) -> list[str]:
+def new_seed_faults(recording: Recording, public: Key, hidden: Key) -> list[str]:
     """What new hidden inputs spoil in an assignment that was sound.
 
-    Other conventions are tried on the public calls, which have not changed. So they are tried
-    again only for a version that is not marked as it should be without them.
+    The public calls settle how a version is run, and they have not changed. So it is marked in
+    full only if its recorded replies are not judged as they should be.
     """
-    plain = structs.replace(assignment.settings, conventions=())
-    for settings in (plain, assignment.settings):
-        variant = Assignment(assignment.course, assignment.name, settings)
-        with RehearsedMarker(variant, keys, rehearsal) as marker:
-            faults = _marking_faults(marker, implementations)
-        implementations = list(faults)
-    return list(faults.values())
+    with RehearsedMarker(recording.assignment, [public, hidden], recording.rehearsal) as marker:
+        doubtful = [
+            each
+            for each in recording.implementations
+            if not _is_plainly_sound(
+                recording.version(each), each.mistake, marker.keys.exercises[each.exercise]
+            )
+        ]
+        return _marking_faults(marker, doubtful)
 
 
-def _marking_faults(
-    marker: RehearsedMarker, implementations: list[Implementation]
-) -> dict[Implementation, str]:
+def _is_plainly_sound(version: Version, mistake: Mistake | None, key: ExerciseKey) -> bool:
+    if any(check.live for check in key.checks):
+        return False
+    done = version.run(version.setup(), [call.arguments for call in key.calls])
+    trial = Trial(Attempt(key, Approach(version.candidate), Replies(done.loaded, done.returned)))
+    if mistake is None:
+        return trial.is_flawless
+    marks = version.assignment.settings.marks
+    most = marks.wrong_keeps_at_most if mistake.kind == "wrong" else 1
+    is_named = [each.id for each in trial.mistakes] == [mistake.id]
+    return is_named and mark_of(trial, version.exercise, marks).share <= most
+
+
+def _marking_faults(marker: RehearsedMarker, implementations: list[Implementation]) -> list[str]:
     def fault_in(each: Implementation) -> str | None:
         (result,) = marker.mark(each.handin, each.exercise).exercises
         fault = _of_mistake(each.mistake, result, marker) if each.mistake else _of_right(result)
@@ -61,8 +67,7 @@ def _marking_faults(
             return _("{origin}, on all checks: {fault}", origin=each.origin, fault=fault)
         return fault and _("{origin}, on public checks: {fault}", origin=each.origin, fault=fault)
 
-    faults = zip(implementations, marker.rehearsal.map(fault_in, implementations), strict=True)
-    return {each: fault for each, fault in faults if fault}
+    return list(filter(None, marker.rehearsal.map(fault_in, implementations)))
 
 
 def _stub_faults(marker: RehearsedMarker) -> Iterator[str]:

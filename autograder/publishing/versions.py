@@ -16,6 +16,7 @@ from autograder.protocol.value_types import Numbers
 from autograder.publishing.catalogue import Implementation
 from autograder.publishing.rehearsal import Rehearsal
 from autograder.runtimes.connection import Allowance
+from autograder.runtimes.session import Round
 from autograder.wording import _
 
 HelperLog = dict[str, list[HelperCall]]
@@ -61,14 +62,15 @@ class Version:
         return approach.setup(len(self.exercise.parameters))
 
     def replies(self, setup: Setup, calls: Sequence[list[Numbers]]) -> list[Returned]:
-        if not calls:
-            return []
+        return self.run(setup, calls).returned if calls else []
+
+    def run(self, setup: Setup, calls: Sequence[list[Numbers]]) -> Round:
         parameters, returns = self.exercise.parameters, self.exercise.returns
         request = Run(setup, len(returns) > 1, list(calls), parameters, returns)
         result = self.session.run_request(request, self.allowance())
         if problem := result.stopped.problem if result.stopped else result.loaded.problem:
             raise self.cannot_record(problem)
-        return result.returned
+        return result
 
     @contextlib.contextmanager
     def harness(self, log: HelperLog | None = None) -> Iterator[Harness]:
