@@ -33,7 +33,7 @@ def failure_of(run: CheckRun, parameters: Sequence[str]) -> Failure:
 
 def failure_of_body(error: BaseException | None) -> Failure:
     if isinstance(error, Refused):
-        return Failure("assertion", reason=Said(error.reason))
+        return Failure("wrong form", reason=Said(error.reason))
     text = text_of(error)
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return Failure("assertion", text)

@@ -77,8 +77,12 @@ class RehearsedSession(Session):
         self.loading = self.supposed = self.actual = None
         self.is_stale = True
 
+    def close(self) -> None:
+        """The child stays for the next version."""
+        self.renew()
+
     def end(self) -> None:
-        super().renew()
+        super().close()
 
     def ask(
         self, request: Request, reply: Any, allowance: Allowance, *, secret: bool = False
