@@ -34,7 +34,8 @@ def save(folder):
     return folder / "out.txt"
 
 def draw():
-    return [random.random(), random.Random().random(), np.random.rand(), np.random.default_rng().random()]
+    generators = random, random.Random(), np.random, np.random.default_rng()
+    return [each.random() for each in generators]
 
 ACTIONS = {
     "echo": lambda *values, **named: (values, named),
