@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 import textwrap
 
 import pytest
@@ -48,3 +49,11 @@ def files_of(path):
     heading, *pieces = re.split(r"(?m)^>>> (.*)\n", path.read_text("utf-8"))
     files = dict(zip(pieces[::2], pieces[1::2], strict=True))
     return files | {f"{name}.m": reference(name) for name in heading.partition("also:")[2].split()}
+
+
+def octave(code, folder):
+    """What a script prints when a person runs it in `folder`."""
+    script = folder / "follow_along.m"
+    script.write_text(code, "utf-8")
+    command = ["octave-cli", "--norc", "--quiet", "--no-history", script]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120).stdout

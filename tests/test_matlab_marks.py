@@ -3,7 +3,16 @@
 import re
 
 import pytest
-from matlab import RIGHT, files_of, function, needs_octave, reference, write_files, write_matlab
+from matlab import (
+    RIGHT,
+    files_of,
+    function,
+    needs_octave,
+    octave,
+    reference,
+    write_files,
+    write_matlab,
+)
 from matlab_mistakes import MISTAKES, PYTHON_ONLY, STEP, descent
 from styles import ASSIGNMENT
 from support import EXERCISES, ROOT, write_handin
@@ -11,8 +20,15 @@ from test_matlab_reading import live_script
 
 from autograder.checking.dialect import in_dialect
 from autograder.checking.keys import load_keys
+from autograder.checking.marker import Marker
 from autograder.course.layout import Course
 from autograder.feedback.wording import hold_reasons, worded
+from autograder.languages.handin import read_handin
+from autograder.languages.octave.definitions import File
+from autograder.languages.octave.finding import find
+from autograder.languages.octave.language import Matlab
+from autograder.protocol.messages import Setup
+from autograder.protocol.values import pack_argument
 
 pytestmark = [needs_octave, pytest.mark.slow]
 
@@ -193,3 +209,23 @@ def test_a_typing_error_is_not_taken_for_a_toolbox(grader, tmp_path, body):
 )
 def test_right_mathematics_under_another_contract_is_a_slip(grader, tmp_path, body):
     assert 12 <= marked(grader, tmp_path, "computeCost", body).score < 20
+
+
+def test_a_forbidden_function_counts_only_if_it_runs(course, tmp_path):
+    settings = course / "assignments" / ASSIGNMENT.name / "assignment.toml"
+    text = settings.read_text("utf-8")
+    settings.write_text(text.replace('forbid = ["', 'forbid = ["rmse", "'), "utf-8")
+    bodies = {
+        "r = feval('rmse', p, a);": 3.75,
+        "r = norm(p - a) / sqrt(numel(a)); if 0, rmse, end": 15,
+    }
+    with Marker(Course(course).assignment(ASSIGNMENT.name), hidden=True) as marker:
+        assert {body: marked(marker, tmp_path, "rms", body).score for body in bodies} == bodies
+
+
+def test_the_instructors_snippet_repeats_the_call(tmp_path):
+    write_files(tmp_path, {"it's mine/rms.m": function("rms", "r = p(3) / a(end);")})
+    (candidate,) = find([File(read_handin(tmp_path).sources[0])], ("rms",)).candidates
+    arguments = [pack_argument([5, 3, 10.5]), pack_argument([3, 4, 6])]
+    snippet = Matlab().snippet(Setup(candidate), ["predicted", "actual"], arguments)
+    assert "1.75" in octave(snippet, tmp_path)

@@ -2,14 +2,13 @@
 
 import re
 import shutil
-import subprocess
 import sys
 import zipfile
 
 import pytest
 import yaml
 from grading import feedback, grades
-from matlab import function, needs_octave, reference, write_files, write_matlab
+from matlab import function, needs_octave, octave, reference, write_files, write_matlab
 from releasing import NAME, WORK, copy_of, run
 from support import EXERCISES, ROOT, needs_sandbox, run_autograder, write_handin
 
@@ -43,13 +42,6 @@ def no_octave(tmp_path):
 def student(mine, *arguments, **settings):
     """Runs the release's own copy of the engine."""
     return run(sys.executable, "-m", *arguments, cwd=mine, check=False, **settings)
-
-
-def octave(code, folder):
-    script = folder / "follow_along.m"
-    script.write_text(code, "utf-8")
-    command = ["octave-cli", "--norc", "--quiet", "--no-history", script]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120).stdout
 
 
 def test_the_release_holds_matlab_stubs_and_no_solution(mine):

@@ -37,6 +37,9 @@ class Bundle:
     ) -> None:
         self.files, self.graded = files, graded
         self.setup, self.findings = setup, findings
+        self.files_by_stem: dict[str, list[File]] = {}
+        for file in files:
+            self.files_by_stem.setdefault(file.path.stem, []).append(file)
         # The name of each function in the bundle. Two files may each have their own `predict`.
         self.names: dict[Definition, str] = {}
         self.stand_ins: set[str] = set()
@@ -104,7 +107,7 @@ class Bundle:
                 called[name] = caller
             elif fold(name) in self.setup.stand_ins:
                 self.stand_ins.add(name)
-            elif function := self.look_up(name, caller):
+            elif function := self._look_up(name, caller):
                 # A nested function comes with the text of the one around it.
                 if not _is_inside(function, caller):
                     called[name] = function
@@ -122,15 +125,14 @@ class Bundle:
         if "display" not in taken:
             self._add(shims.DISPLAY)
 
-    def look_up(self, name: str, caller: Definition) -> Definition | None:
+    def _look_up(self, name: str, caller: Definition) -> Definition | None:
         """The function that `name` means, as MATLAB would find it, or else the nearest one."""
         own = caller.file
-        if local := [function for function in own.definitions if function.name == name]:
-            return local[-1]
-        for file in self.files:
-            folder = file.path.parent
-            is_beside = folder in (own.path.parent, own.path.parent / "private")
-            if file.path.stem == name and is_beside and not file.is_script:
+        if name in own.functions:
+            return own.functions[name]
+        for file in self.files_by_stem.get(name, ()):
+            is_beside = file.path.parent in (own.path.parent, own.path.parent / "private")
+            if is_beside and not file.is_script:
                 return file.definitions[0]
         if name not in self.findings.sought_afar:
             return None

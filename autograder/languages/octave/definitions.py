@@ -120,6 +120,11 @@ class File:
             outline = Outline(self, nesting=False)
         return outline.definitions
 
+    @cached_property
+    def functions(self) -> dict[str, Definition]:
+        """The last definition of each name."""
+        return {function.name: function for function in self.definitions}
+
 
 class Outline:
     """Matches each block of a file with its end."""

@@ -11,6 +11,7 @@ from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem, ProblemKind
 
 UNDEFINED = re.compile(r"'([A-Za-z_]\w{0,99})' undefined")
+TOO_FEW_OUTPUTS = re.compile("undefined in return list|too many outputs")
 # These count the lines of a bundle, which the student has never seen.
 PLACE_IN_BUNDLE = re.compile(r" near line \d+(, column \d+| of file [^\n]*)?")
 PARSE_ERROR_LINE = re.compile(r"near line (\d+)")

@@ -45,7 +45,8 @@ class Outcome:
     log: list[float] = field(default_factory=list)
     forbidden: list[str] = field(default_factory=list)
     is_too_large: bool = False
-    is_known_to_matlab: bool = False
+    # The answer to a question.
+    is_yes: bool = False
 
 
 class Octave:
@@ -89,7 +90,13 @@ class Octave:
             self._ask("add_library();")
 
     def is_known_to_matlab(self, name: str) -> bool:
-        return self._ask(f'reply = about_function("{name}");').is_known_to_matlab
+        return self._ask(f'reply = yes_if(is_known_to_matlab("{name}"));').is_yes
+
+    def tidy_up(self) -> bool:
+        """Remove our files. True if no global variable, open file or change of folder is left."""
+        for name in (f"{BUNDLE}.m", ARGUMENTS_FILE):
+            (self.scratch / name).unlink(missing_ok=True)
+        return self._ask("reply = yes_if(is_as_it_began(home));").is_yes
 
     def _ask(self, statement: str) -> Outcome:
         self._send(statement)
@@ -140,8 +147,8 @@ def _note(outcome: Outcome, word: str, details: list[str]) -> None:
             outcome.log = _doubles(details).tolist()
         case "forbidden":
             outcome.forbidden += details
-        case "known":
-            outcome.is_known_to_matlab = True
+        case "yes":
+            outcome.is_yes = True
 
 
 def _text(details: list[str]) -> str:

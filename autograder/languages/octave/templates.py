@@ -30,7 +30,8 @@ def _only_prepares(statement: Statement, function: Definition) -> bool:
     for token in statement:
         if token.kind == "operator" and token.text not in PUNCTUATION:
             return False
-        if token.kind == "name" and token.text not in PREPARING | function.variables:
+        is_familiar = token.text in PREPARING or token.text in function.variables
+        if token.kind == "name" and not is_familiar:
             return False
     # A number that is typed in as a result is an answer, however poor.
     gives_result = not set(targets_of(statement)).isdisjoint(function.outputs)

@@ -126,9 +126,18 @@ function reply = about_failure(failure)
   reply = [reply "@ message " hex(failure.message, 8000) "\n"];
 end
 
-function reply = about_function(name)
+function reply = yes_if(condition)
+  reply = merge(condition, "@ yes\n", "");
+end
+
+function result = is_known_to_matlab(name)
   % Octave keeps a list of the functions that MATLAB has and that it lacks.
-  reply = merge(isempty(__unimplemented__(name)), "", "@ known\n");
+  result = ~isempty(__unimplemented__(name));
+end
+
+function result = is_as_it_began(home)
+  has_own_globals = ~all(strncmp(who("global"), "autograder_", 11));
+  result = ~has_own_globals && isempty(fopen("all")) && strcmp(pwd(), home);
 end
 
 function digits = hex(text, most)
