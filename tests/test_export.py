@@ -10,8 +10,25 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from downloads import CLASS, LAYOUTS, RIGHT, ROSTER, SCORES, download, workbook, write, zipped
-from support import EXERCISES, run_autograder
+from downloads import (
+    CLASS,
+    GROUPS,
+    LAYOUTS,
+    PLAIN,
+    RIGHT,
+    ROSTER,
+    SCORES,
+    download,
+    workbook,
+    write,
+    zipped,
+)
+from grading import add_settings, enter, grades, run_here
+from support import EXERCISES
+
+from autograder.gradebook.markers.records import Decision, Mark
+
+pytestmark = pytest.mark.slow
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "Section", "Quiz (11)", "Linear regression (12)", "Total"],
@@ -40,24 +57,24 @@ def rows_of(path):
         return list(csv.reader(file))
 
 
-def with_grades(rows, column, grades):
+def with_grades(rows, column, cells):
     """`rows`, with the cells of one column replaced by row number."""
     return [
-        [grades.get(r, c) if k == column else c for k, c in enumerate(row)]
+        [cells.get(r, c) if k == column else c for k, c in enumerate(row)]
         for r, row in enumerate(rows)
     ]
 
 
-def uploaded(rows, column, grades):
+def uploaded(rows, column, cells):
     """Canvas gets the four columns that say who is who, and ours."""
-    return [[*row[:4], row[column]] for row in with_grades(rows, column, grades)]
+    return [[*row[:4], row[column]] for row in with_grades(rows, column, cells)]
 
 
 UPLOAD = uploaded(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})
 
 
 def succeed(*arguments):
-    done = run_autograder(*arguments)
+    done = run_here(*arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -114,6 +131,7 @@ def test_canvas(tmp_path, graded):
     assert rows == UPLOAD
     assert "Not exported: 703" in said and "damaged" in said
     assert "had 3.00, and now has 8.5" in said and "0021005" in said
+    assert "late policy" not in said
     assert pages(results) == {
         "学生甲_700_9004_feedback.html": page(results, "700"),
         "学生乙_701_9013_feedback.html": page(results, "701"),
@@ -152,7 +170,7 @@ def test_moodle_takes_adjustments_and_names_a_row_out_of_range(tmp_path, graded)
     write(results / "adjustments.csv", "student_id,points,comment\n40,4,\n")
     said, rows = export("moodle", results, table(MOODLE))
     assert rows == with_grades(MOODLE, 3, {1: "52", 2: "42.5", 3: "10"})
-    assert "Out of range: 40" in said
+    assert "Out of range: 40" in said and "worksheet first" in said
     assert pages(results) == {
         f"{CLASS[n][1]}_{40 + n}_assignsubmission_file_/feedback.html": page(results, str(40 + n))
         for n in range(3)
@@ -224,7 +242,7 @@ def test_a_refusal_names_its_cause_and_writes_nothing(
     graded("canvas", tmp_path)
     write(tmp_path, {"sheet.csv": table(sheet), "mine.csv": "mine"})
     arguments = ["export", target, "results", "--sheet", "sheet.csv", "--out", "out.csv", *options]
-    done = run_autograder(*arguments, cwd=tmp_path)
+    done = run_here(*arguments, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert message in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.csv", "results", "sheet.csv"]
@@ -256,7 +274,7 @@ def test_nbgrader_leaves_other_files_alone(tmp_path, graded):
         other.execute("create table mine (x)")
     for path in (tmp_path / "other.db", write(tmp_path / "notes.txt", "mine " * 100)):
         before = path.read_bytes()
-        done = run_autograder("export", "nbgrader", results, "--out", path)
+        done = run_here("export", "nbgrader", results, "--out", path)
         assert (done.returncode, path.read_bytes()) == (2, before)
         assert "gradebook.db" in done.stderr
 
@@ -289,3 +307,102 @@ def test_nbgrader_fills_in_an_assignment_that_it_already_has(tmp_path, course, m
         }
         assert book.find_submission(name, "0021003").needs_manual_grade
         assert book.find_student("0021002").first_name == "Kept"
+
+
+def test_a_gradebook_with_split_names(tmp_path, graded):
+    sheet = [
+        ["LastName", "FirstName", *CANVAS[0][1:]],
+        *([row[0], "", *row[1:]] for row in CANVAS[1:]),
+    ]
+    _, rows = export("canvas", graded("canvas", tmp_path), table(sheet))
+    assert rows[0][:2] == ["LastName", "FirstName"]
+    assert [row[2:] for row in rows] == [row[1:] for row in UPLOAD]
+
+
+def test_canvas_would_deduct_for_lateness_again(tmp_path, course):
+    add_settings(course, "[late]\npercent = 50\n")
+    results = grade(tmp_path, download("canvas"), "--course", course)
+    said, rows = export("canvas", results, table(CANVAS))
+    assert rows == uploaded(CANVAS, 5, {3: "10", 4: "8.5", 5: "1"})
+    assert "own late policy" in said
+
+
+def test_moodles_own_extensions_count(tmp_path, course):
+    add_settings(course, "[late]\ndue = 2027-01-01T23:59:00+08:00\npercent = 50\n")
+    later, handed_in = "Friday, 8 January 2027, 11:59 PM", "Monday, 4 January 2027, 9:05 AM"
+    sheet = [
+        [*MOODLE[0], "Due date", "Last modified (submission)"],
+        [*MOODLE[1][:2], f"Extension granted until: {later}", *MOODLE[1][3:], "", handed_in],
+        [*MOODLE[2], later, handed_in],
+        [*MOODLE[3], "", handed_in],
+    ]
+    roster = write(tmp_path / "roster.csv", table(sheet))
+    results = grade(tmp_path, download("moodle"), "--course", course, "--roster", roster)
+    _, rows = export("moodle", results, table(sheet))
+    assert rows == with_grades(sheet, 3, {1: "50", 2: "42.5", 3: "5"})
+
+
+TEAMS = [
+    [*MOODLE[0], "Group"],
+    *(
+        [f"Participant {11 + n}", f"Student {letter}", "", "", "100", "-", f"Team {n % 2 + 1}"]
+        for n, letter in enumerate("ABCD")
+    ),
+]
+TEAMS_WORK = {
+    "Team 1_12_assignsubmission_file/lab.zip": zipped(RIGHT),
+    "Team 2_13_assignsubmission_file/rms.py": RIGHT["rms.py"],
+}
+
+
+@pytest.mark.parametrize("roster", [None, table(TEAMS), GROUPS], ids=["none", "worksheet", "own"])
+def test_every_member_of_a_moodle_group_is_exported(tmp_path, roster):
+    options = ["--roster", write(tmp_path / "roster.csv", roster)] if roster else []
+    results = grade(tmp_path, TEAMS_WORK, *options)
+    _, rows = export("moodle", results, table(TEAMS))
+    assert rows == with_grades(TEAMS, 3, {1: "100", 2: "15", 3: "100", 4: "15"})
+    assert list(pages(results)) == [f"{name.split('/')[0]}/feedback.html" for name in TEAMS_WORK]
+
+
+def test_a_members_own_comment_is_not_sent_to_their_group(tmp_path):
+    results = grade(tmp_path, TEAMS_WORK, "--roster", write(tmp_path / "r.csv", table(TEAMS)))
+    write(results / "adjustments.csv", "student_id,points,comment\n11,-5,Absent from the lab\n")
+    said, rows = export("moodle", results, table(TEAMS))
+    assert rows == with_grades(TEAMS, 3, {1: "95", 2: "15", 3: "100", 4: "15"})
+    assert list(pages(results)) == ["Team 2_13_assignsubmission_file/feedback.html"]
+    assert "No feedback page for the group of 11" in said
+
+
+def test_a_broken_archive_holds_only_work_that_lacks_an_answer(tmp_path):
+    files = {f"1001/{name}": code for name, code in RIGHT.items()} | {"1001/old.zip": "?"}
+    files |= {"1002/rms.py": RIGHT["rms.py"], "1002/final.zip": "?", "1003.pdf": "report"}
+    results = grade(tmp_path, files, "--roster", write(tmp_path / "r.csv", PLAIN))
+    rows = grades(results)
+    assert [row["total"] for row in rows.values()] == ["100", "", ""]
+    assert "old.zip" in rows["1001"]["notes"] and "final.zip" in rows["1002"]["notes"]
+    assert (results / "students/1003/documents/1003.pdf").read_text() == "report"
+
+
+def test_marks_from_the_marking_page_are_exported(tmp_path, course):
+    from nbgrader.api import Gradebook
+
+    questions = {"1.2": 4, "思考": 6}
+    for name, points in questions.items():
+        add_settings(course, f'[[questions]]\nid = "{name}"\ntext = "Why?"\npoints = {points}\n')
+    results = grade(tmp_path, download("nbgrader"), "--course", course)
+    enter(
+        results,
+        Mark("0021001", "1.2", extra=3),
+        Mark("0021001", "思考", extra=2),
+        Decision("0021001", "correction", -6),
+        Mark("0021002", "1.2", extra=1),
+    )
+    _, rows = export("canvas", results, table(CANVAS))
+    assert rows == uploaded(CANVAS, 5, {3: "9"})
+
+    name, path = "linear_regression", tmp_path / "gradebook.db"
+    succeed("export", "nbgrader", results, "--out", path)
+    answers = {"answer-1_2e2": 4, "answer-_601d_8003": 6}
+    with Gradebook(f"sqlite:///{path}") as book:
+        assert book.find_submission(name, "0021001").score == pytest.approx(99)
+        assert [book.find_grade(c, name, name, "0021002").auto_score for c in answers] == [1, None]

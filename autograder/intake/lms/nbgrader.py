@@ -177,8 +177,9 @@ class GradebookWriter:
         if not assignment.notebooks and not assignment.submissions:
             db.add(notebook := api.Notebook(name=points.name, assignment=assignment))
             cells = [(name, most, "code") for name, most in points.exercises.items()]
-            if points.written:
-                cells.append((f"{ANSWER_CELL}all", points.written, "markdown"))
+            # Results of version 0.1 know the written work's points, and not its questions.
+            answers = points.questions or {"all": points.written}
+            cells += [(ANSWER_CELL + id, most, "markdown") for id, most in answers.items() if most]
             for name, most, kind in cells:
                 db.add(api.GradeCell(name=name, notebook=notebook, max_score=most, cell_type=kind))
             db.flush()
