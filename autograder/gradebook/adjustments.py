@@ -11,7 +11,7 @@ from autograder.course.files import write_atomically
 from autograder.gradebook.lateness import Extension, read_extension
 from autograder.gradebook.records import Gradebook, Row
 from autograder.intake import sheets
-from autograder.intake.ids import IdIndex, id_key
+from autograder.intake.ids import IdIndex, fold, id_key
 from autograder.wording import Message, _, message
 
 ADJUSTMENTS = "adjustments.csv"
@@ -86,15 +86,27 @@ def read_adjustments(results: Path, book: Gradebook) -> Adjustments:
     others = [each for each in found if each is not own and each.by_id]
     if others and not (own and all(map(own.includes, others))):
         return _saved_under_another_name(own, others)
+    return _deleted_entries(results, book, own, students) or own or Adjustments(main)
+
+
+def _deleted_entries(
+    results: Path, book: Gradebook, own: Adjustments | None, students: "StudentFinder"
+) -> Adjustments | None:
+    """The entries that were last applied, if their file is gone and none has taken its place."""
     last_file = book.adjustments_file or ADJUSTMENTS
-    is_blank = own is None or not (own.by_id or own.warnings)
-    was_deleted = own is None or not (results / last_file).exists()
-    if is_blank and was_deleted and (results / LAST_APPLIED).is_file():
-        last = _read_file(results / LAST_APPLIED, book, students)
-        if last.by_id:
-            last.warnings.append(_put_back(last_file))
-            return last
-    return own or Adjustments(main)
+    if own and (own.by_id or own.warnings or (results / last_file).exists()):
+        return None
+    if not (results / LAST_APPLIED).is_file():
+        return None
+    last = _read_file(results / LAST_APPLIED, book, students)
+    last.warnings.append(
+        message(
+            "{file} was missing, so the entries that were last applied are put back in "
+            "adjustments.csv. To withdraw an entry, empty its cell.",
+            file=last_file,
+        )
+    )
+    return last if last.by_id else None
 
 
 def _saved_under_another_name(own: Adjustments | None, others: list[Adjustments]) -> Adjustments:
@@ -117,14 +129,6 @@ def _saved_under_another_name(own: Adjustments | None, others: list[Adjustments]
         )
     )
     return fullest
-
-
-def _put_back(file: str) -> Message:
-    return message(
-        "{file} was missing, so the entries that were last applied are put back in "
-        "adjustments.csv. To withdraw an entry, empty its cell.",
-        file=file,
-    )
 
 
 def keep_adjustments(results: Path, adjustments: Adjustments, book: Gradebook) -> None:
@@ -182,7 +186,7 @@ class StudentFinder:
 
 def _same_name(one: str, other: str) -> bool:
     """The same letters in any order, since an LMS and a roster seldom agree on the order."""
-    return sorted(sheets.fold(one)) == sorted(sheets.fold(other))
+    return sorted(fold(one)) == sorted(fold(other))
 
 
 def _read_file(path: Path, book: Gradebook, students: StudentFinder) -> Adjustments:

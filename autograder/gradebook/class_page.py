@@ -2,14 +2,14 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, get_args
 
 from autograder.course.writeup import Question
 from autograder.gradebook.changes import describe_change
-from autograder.gradebook.records import Gradebook, KnownMistake, Row
+from autograder.gradebook.records import ExerciseScore, Gradebook, KnownMistake, Row
 from autograder.gradebook.similarity import read_similar
 from autograder.gradebook.templating import render
 from autograder.marking.scorecard import Status
@@ -72,7 +72,6 @@ class MadeMistake:
 
 def class_page(book: Gradebook, results: Path) -> bytes:
     by_id = {row.id: row for row in book.rows}
-    scored = [(row, name, score) for row in book.rows for name, score in row.exercises.items()]
     notes = _gathered((_kind(note), (row, note)) for row in book.rows for note in row.listed)
     common = {kind: noted for kind, noted in notes if len(noted) > MAX_REPEATS}
     return render(
@@ -82,12 +81,8 @@ def class_page(book: Gradebook, results: Path) -> bytes:
         distribution=Distribution.of(book),
         exercises=[_summary(book, name) for name in book.exercises],
         mistakes=_mistakes(book),
-        unexplained=_gathered(
-            ((name, score.unexplained), row) for row, name, score in scored if score.unexplained
-        ),
-        failed_checks=Counter(
-            (name, check) for row, name, score in scored for check in score.failed_checks
-        ).most_common(),
+        unexplained=_unexplained(book),
+        failed_checks=_failed_checks(book),
         own_notes=_own_notes(book, common),
         common_notes=list(common.values()),
         changes=[(change.id, describe_change(change)) for change in book.changes or ()],
@@ -116,12 +111,25 @@ def _summary(book: Gradebook, name: str) -> ExerciseSummary:
     return ExerciseSummary(name, mean, statuses)
 
 
+def _scores(book: Gradebook) -> Iterator[tuple[Row, str, ExerciseScore]]:
+    return ((row, name, score) for row in book.rows for name, score in row.exercises.items())
+
+
+def _unexplained(book: Gradebook) -> list[tuple[tuple[str, str], list[Row]]]:
+    """By exercise and outputs, the students whose wrong answers no known mistake explains."""
+    return _gathered(
+        ((name, score.unexplained), row) for row, name, score in _scores(book) if score.unexplained
+    )
+
+
+def _failed_checks(book: Gradebook) -> list[tuple[tuple[str, str], int]]:
+    failed = ((name, check) for _row, name, score in _scores(book) for check in score.failed_checks)
+    return Counter(failed).most_common()
+
+
 def _mistakes(book: Gradebook) -> list[MadeMistake]:
     made = _gathered(
-        ((name, mistake), row)
-        for row in book.rows
-        for name, score in row.exercises.items()
-        for mistake in score.mistakes
+        ((name, mistake), row) for row, name, score in _scores(book) for mistake in score.mistakes
     )
     return [
         MadeMistake(name, mistake, book.mistakes.get(name, {}).get(mistake, KnownMistake("")), rows)
