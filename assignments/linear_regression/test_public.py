@@ -34,8 +34,9 @@ def test_cost_of_a_line(student):
 
 @points(3)
 def test_cost_with_two_features(student):
-    """The cost with two features, and so three parameters."""
+    """The cost with two features, and so three parameters, on 4 examples and on 2."""
     student.computeCost(WIDE_X, WIDE_Y, WIDE_THETA).matches_key()
+    student.computeCost(WIDE_X[:2], WIDE_Y[:2], WIDE_THETA).matches_key()
 
 
 @points(1)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import structs
+
 from autograder.checking.contents import contents_of
 from autograder.checking.runner import Children, ChildRunner
 from autograder.marking.approach import Approach
@@ -15,7 +17,6 @@ from autograder.protocol.messages import Returned
 from autograder.protocol.problems import Problem, describe
 from autograder.protocol.value_types import Numbers
 from autograder.protocol.values import array_of, pack_argument
-from autograder.runtimes.connection import Allowance
 from autograder.wording import _
 
 
@@ -30,7 +31,7 @@ def mark_functions(
     settings = assignment.settings
     runners = {each.name: ChildRunner(children, each) for each in settings.exercises}
     marking = HandInMarking(settings, runners, contents_of(children.handin, assignment))
-    children.graded = lambda name: marking.exercises[name].choice.candidate
+    children.graded = lambda name: marking.exercises[name].graded
     results = marking.run(hidden=hidden, only=only)
     holds = marking.holds(results)
     if any(result.score < result.max_score for result in results):
@@ -95,7 +96,7 @@ class Functions:
         return [each for each in marking.exercise.helpers if self.status.get(each) == "failed"]
 
     def _refusal(self, marking: ExerciseMarking) -> CallFailed | None:
-        name, candidate = marking.exercise.name, marking.choice.candidate
+        name, candidate = marking.exercise.name, marking.graded
         if self.status[name] == "not_started":
             return CallFailed(_("{name} is not written yet", name=name))
         if marking.trial:
@@ -123,9 +124,10 @@ class Functions:
     def _runner(self, name: str) -> ChildRunner:
         """One with a report's longer time."""
         if name not in self.runners:
-            seconds = self.marking.settings.limits.report_cpu_seconds
-            self.runners[name] = ChildRunner(self.children, self.marking.exercises[name].exercise)
-            self.runners[name].allowance = Allowance.of(seconds, seconds)
+            limits, exercise = self.marking.settings.limits, self.marking.exercises[name].exercise
+            seconds = limits.report_cpu_seconds
+            longer = structs.replace(limits, cpu_seconds=seconds, wall_seconds=seconds)
+            self.runners[name] = ChildRunner(self.children, exercise, longer)
         return self.runners[name]
 
 

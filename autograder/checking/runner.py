@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 from autograder.course.layout import Assignment
-from autograder.course.settings import Exercise
+from autograder.course.settings import Exercise, Limits
 from autograder.languages.handin import HandIn
 from autograder.languages.table import LANGUAGES
 from autograder.marking.key import Check, ExerciseKey
@@ -87,23 +87,27 @@ class Children:
 class ChildRunner:
     """A `marking.runner.Runner` for one exercise."""
 
-    def __init__(self, children: Children, exercise: Exercise) -> None:
+    def __init__(
+        self, children: Children, exercise: Exercise, limits: Limits | None = None
+    ) -> None:
         self.children, self.provider, self.exercise = children, children.provider, exercise
-        limits = self.provider.assignment.settings.limits
-        self.allowance = Allowance.of(limits.cpu_seconds, limits.wall_seconds)
+        self.limits = limits or self.provider.assignment.settings.limits
+        # By definition. Finding them has one of its own.
+        self.allowances: dict[Candidate | None, Allowance] = {}
         # That of the code which ran last.
         self.language: str | None = None
 
-    @property
-    def has_time(self) -> bool:
-        return self.allowance.cpu > 0
+    def has_time(self, candidate: Candidate) -> bool:
+        return self._allowance(candidate).cpu > 0
 
     def find(self) -> Found | Problem:
         each_language = []
         for language in self.children.handin.languages:
             request = Find(self.exercise.names, self.provider.stub_marks(language))
             try:
-                found = self.children.for_finding(language).ask(request, Found, self.allowance)
+                found = self.children.for_finding(language).ask(
+                    request, Found, self._allowance(None)
+                )
             except Stopped as stopped:
                 return stopped.problem
             each_language.append(found)
@@ -124,14 +128,16 @@ class ChildRunner:
     def run(self, setup: Setup, calls: list[list[Numbers]], *, secret: bool) -> Replies:
         parameters, returns = self.exercise.parameters, self.exercise.returns
         request = Run(setup, len(returns) > 1, calls, parameters, returns)
-        done = self._session(setup).run_request(request, self.allowance, secret=secret)
+        done = self._session(setup).run_request(
+            request, self._allowance(setup.candidate), secret=secret
+        )
         return Replies(done.loaded, done.returned, done.stopped.problem if done.stopped else None)
 
     def run_live(self, setup: Setup, checks: list[Check]) -> LiveOutcome:
         self._session(setup)
         live = self.children.live[setup.candidate.language]
         assert live, "a key with a live check has a live part"
-        return live.run(self.exercise, setup, checks, self.allowance)
+        return live.run(self.exercise, setup, checks, self._allowance(setup.candidate))
 
     def unanswered_helpers(self) -> tuple[str, ...]:
         live = self.children.live.get(self.language or "")
@@ -145,6 +151,10 @@ class ChildRunner:
         source = self.children.sources.get(start.file)
         text = source.text(start.cell) if source else ""
         return "\n".join(text.split("\n", last_line)[max(start.line - 1, 0) : last_line])
+
+    def _allowance(self, candidate: Candidate | None) -> Allowance:
+        fresh = Allowance.of(self.limits.cpu_seconds, self.limits.wall_seconds)
+        return self.allowances.setdefault(candidate, fresh)
 
     def _session(self, setup: Setup) -> Session:
         session = self.children.for_running(setup.candidate.language)

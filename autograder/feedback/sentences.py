@@ -122,6 +122,10 @@ DOUBTS: dict[type, str] = {
         "The definition at {place} was graded. The one at {other} does as well on the public "
         "checks, and better on the hidden ones."
     ),
+    found.MayBeOtherWork: N_(
+        "It earns points from {place}, which lies apart from the rest of the work. That may be "
+        "another week's, or code that a course supplied."
+    ),
     found.RivalsUntried: N_("Not all of its definitions were tried. Number left out: {count}."),
     found.MoreAtHome: N_(
         "It earns {points:g} on the public checks here, but the student's archive says that it "

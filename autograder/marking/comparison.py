@@ -4,7 +4,7 @@ import numpy as np
 
 from autograder.marking.key import Part, Values
 from autograder.protocol.value_types import Handle, Numbers
-from autograder.protocol.values import Array, type_name
+from autograder.protocol.values import Array
 
 SAMPLE_SIZE = 24
 # An entry near zero is judged on the scale of this share of the largest entry.
@@ -12,10 +12,10 @@ SHARE_OF_LARGEST = 0.1
 ROUNDING_NOISE = 1e-11
 
 
-def part_of(returned: Numbers | Handle | str) -> Part:
+def part_of(returned: Numbers | Handle) -> Part:
     """A list, a column and a row of the same numbers become the same part."""
     if not isinstance(returned, Numbers):
-        return type_name(returned)
+        return returned.type_name
     return Values(tuple(length for length in returned.shape if length != 1), returned.data)
 
 

@@ -1,14 +1,13 @@
 """Naming known mistakes. A wrong diagnosis is worse than none, so doubt names nothing."""
 
-import math
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.marking.attempt import Attempt
-from autograder.marking.comparison import flat
 from autograder.marking.key import MAIN, Behaviour, Mistake, Values
+from autograder.marking.non_answers import is_typed_in
 
 
 class Known(NamedTuple):
@@ -44,15 +43,18 @@ class Explanation(NamedTuple):
         return len(self.others), not self.explains_every_value, self.mistake.kind != "placeholder"
 
 
-def diagnose(attempt: Attempt, ruled_out: Container[str] = ()) -> Diagnosis:
-    """The main value, the other values, the layout and the arguments are each explained apart."""
+def diagnose(
+    attempt: Attempt, ruled_out: Container[str] = (), shown: Sequence[Mistake] = ()
+) -> Diagnosis:
+    """The main value, the other values, the layout and the arguments are each explained apart.
+
+    `ruled_out` holds the ids that other checks contradict, and `shown` what other calls proved.
+    """
     if not attempt.calls:
         return Diagnosis([], [], is_complete=False)
     known = list(map(Known, attempt.key.mistakes, attempt.answers.mistaken))
     known = [each for each in known if each.mistake.id not in ruled_out]
-    causes = []
-    if attempt.wrong[MAIN]:
-        causes = _by_values(attempt, known) or _by_shape(attempt, known) or _by_symptom(attempt)
+    causes = _causes(attempt, known, shown) if attempt.wrong[MAIN] else []
     if any(mistake.kind == "placeholder" for mistake in causes):
         return Diagnosis(causes, causes, is_complete=False)
     # Each fault has a list of the mistakes that account for it.
@@ -65,15 +67,14 @@ def diagnose(attempt: Attempt, ruled_out: Container[str] = ()) -> Diagnosis:
     return Diagnosis(list(named.values()), causes, all(accounts))
 
 
-def is_typed_in(attempt: Attempt) -> bool:
-    """True if it gives the same finite numbers on every call, which no right answer does."""
-    # Other shapes can reduce any code to a constant, and a typed-in answer needs none.
-    if len(attempt.calls) <= 2 or attempt.approach.forms:
-        return False
-    first, *others = (attempt.part(call, MAIN) for call in attempt.calls)
-    if not (isinstance(first, Values) and first.data and attempt.wrong[MAIN]):
-        return False
-    return all(other == first for other in others) and all(map(math.isfinite, flat(first)))
+def _causes(attempt: Attempt, known: list[Known], shown: Sequence[Mistake]) -> list[Mistake]:
+    """What accounts for a wrong main value, by the strongest evidence that there is."""
+    return (
+        _by_values(attempt, known)
+        or list(shown)
+        or _by_shape(attempt, known)
+        or _by_symptom(attempt)
+    )
 
 
 def _only(mistakes: Iterable[Mistake]) -> list[Mistake]:
@@ -150,6 +151,8 @@ def _unless_contradicted(
     if mistake.kind == "placeholder":
         is_blank = explains_every_value or _other_values_are_blank(attempt)
         return Explanation(mistake, others, explains_every_value=True) if is_blank else None
+    if mistake.needs_every_value and not (explains_every_value and attempt.layout.is_documented):
+        return None
     return Explanation(mistake, others, explains_every_value)
 
 
@@ -175,7 +178,7 @@ def _by_symptom(attempt: Attempt) -> list[Mistake]:
     """Mistakes that give no particular number."""
     mistakes = [mistake for mistake in attempt.key.mistakes if mistake.match != "shape"]
     variables = attempt.outside_variables
-    raising = [mistake for mistake in mistakes if _raises_throughout(attempt, mistake.raises)]
+    raising = [mistake for mistake in mistakes if _raises(attempt, mistake.raises)]
     has_raised = any(attempt.returned[call].problem for call in attempt.wrong[MAIN])
     if raising or (has_raised and not variables):
         return _only(raising)
@@ -184,9 +187,12 @@ def _by_symptom(attempt: Attempt) -> list[Mistake]:
     return _only(m for m in mistakes if m.match == "constant") if is_typed_in(attempt) else []
 
 
-def _raises_throughout(attempt: Attempt, pattern: str) -> bool:
-    errors = (attempt.returned[call].problem for call in attempt.wrong[MAIN])
-    return bool(pattern) and all(error and re.search(pattern, error.message) for error in errors)
+def _raises(attempt: Attempt, pattern: str) -> bool:
+    """Most wrong calls raise, and all so. Shapes can fit by chance, as a square table's do."""
+    errors = list(filter(None, (attempt.returned[call].problem for call in attempt.wrong[MAIN])))
+    if not pattern or 2 * len(errors) <= len(attempt.wrong[MAIN]):
+        return False
+    return all(re.search(pattern, error.message) for error in errors)
 
 
 def _reads(mistake: Mistake, variables: tuple[str, ...]) -> bool:

@@ -1,8 +1,13 @@
 """Marking one exercise of one hand-in: choose on the public checks, then run the hidden ones."""
 
+from dataclasses import replace
+
 from autograder.course.settings import Exercise, Settings
-from autograder.marking.choice import Choice, choose
+from autograder.marking.choice import Choice, Contender
+from autograder.marking.evidence import NEAR_NAMES, Survey
+from autograder.marking.findings import Finding, RivalDiffersWhenHidden
 from autograder.marking.key import ExerciseKey
+from autograder.marking.ladder import mark_of
 from autograder.marking.retries import FailedHelpers
 from autograder.marking.runner import Runner
 from autograder.marking.search import Search
@@ -19,32 +24,42 @@ class ExerciseMarking:
         self.found = Found([])
         # What stopped the hand-in from being read.
         self.unread: Problem | None = None
-        self.choice = Choice()
+        self.choice: Choice | None = None
+        # The definition that is graded, and its trial unless it could not be run.
+        self.graded: Candidate | None = None
+        self.trial: Trial | None = None
+        self.findings: list[Finding] = []
         self.searches: dict[Candidate, Search] = {}
 
     @property
-    def trial(self) -> Trial | None:
-        """None unless a definition was run."""
-        return self.choice.trial
-
-    @property
     def key(self) -> ExerciseKey:
-        return self.runner.key_for(self.choice.candidate)
+        return self.runner.key_for(self.graded)
 
     @property
     def passed(self) -> bool:
         return self.trial is not None and self.trial.is_flawless and not self.trial.forbidden
 
     @property
-    def serves_its_callers(self) -> bool:
-        """False also if the name may lead to another definition than the one that passed."""
-        return self.passed and self.choice.candidate == self.found.candidates[0]
-
-    @property
     def timed_out(self) -> bool:
         if self.trial:
             return self.trial.timed_out
         return self.unread is not None and self.unread.kind in TIMEOUTS
+
+    @property
+    def other_versions(self) -> list[Candidate]:
+        """The definitions of it whose code is not the graded one's, stubs included."""
+        graded = self.graded
+        return [
+            each
+            for each in self.found.candidates
+            if graded and each.digest != graded.digest and each.naming not in NEAR_NAMES
+        ]
+
+    @property
+    def has_namesakes(self) -> bool:
+        """True if a caller may reach another definition. A stub never hides its own name's."""
+        name = self.graded and self.graded.name
+        return any(each.state != "stub" or each.name != name for each in self.other_versions)
 
     def find(self) -> None:
         found = self.runner.find()
@@ -53,21 +68,37 @@ class ExerciseMarking:
         else:
             self.found = found
 
-    def run_public(self, helpers: FailedHelpers) -> None:
+    def run_public(self, survey: Survey, helpers: FailedHelpers) -> None:
         def try_out(candidate: Candidate) -> Trial:
             search = Search(self.runner, self.settings, self.exercise, candidate)
             self.searches[candidate] = search
             return self._leaving_no_trace(search.on_public_checks(helpers))
 
-        self.choice = choose(self.found.candidates, self.exercise, try_out)
+        self.choice = Choice(survey, self.settings, self.exercise, try_out)
+        if chosen := self.choice.make():
+            self.graded, self.trial = chosen.candidate, chosen.trial
+        self.findings += self.choice.findings
 
     def run_hidden(self, helpers: FailedHelpers) -> None:
-        if self.trial:
-            self.choice.trial = self._on_all_checks(self.trial, helpers)
+        if not (self.trial and self.choice and self.choice.chosen):
+            return
+        self.trial = self._on_all_checks(self.trial, helpers)
+        chosen, share = self.choice.chosen, self._share(self.trial)
+        if share == 1 or not chosen.is_work:
+            return
+        # The hidden checks never choose, but the instructor hears if they would have.
+        for tied in (each for each in self.choice.rivals() if _is_a_tie(each, chosen)):
+            if tied.trial and self._share(self._on_all_checks(tied.trial, helpers)) > share:
+                places = chosen.candidate.start, tied.candidate.start
+                self.findings.append(RivalDiffersWhenHidden(*places))
+                break
+
+    def _share(self, trial: Trial) -> float:
+        return round(mark_of(trial, self.exercise, self.settings.marks).share, 6)
 
     def _on_all_checks(self, public: Trial, helpers: FailedHelpers) -> Trial:
-        if public.attempt.is_cut_short or public.is_unwritten:
-            return public
+        if public.attempt.is_cut_short or public.timed_out or public.is_unwritten:
+            return replace(public, has_hidden=True)
         search = self.searches[public.approach.candidate]
         return self._leaving_no_trace(search.on_all_checks(public, helpers))
 
@@ -76,3 +107,7 @@ class ExerciseMarking:
         if not trial.is_flawless:
             self.runner.renew()
         return trial
+
+
+def _is_a_tie(rival: Contender, chosen: Contender) -> bool:
+    return rival.merit == chosen.merit and rival.candidate.digest != chosen.candidate.digest

@@ -337,7 +337,7 @@ class UnreadableFile(Flag, frozen=True):
     problem: Problem
 
 
-# Doubts. `points` and `other_points` are on the public checks, unless the name says otherwise.
+# Doubts. `points` and `other_points` are on the public checks.
 
 
 class RivalDiffers(Doubt, frozen=True):
@@ -350,6 +350,10 @@ class RivalDiffers(Doubt, frozen=True):
 class RivalDiffersWhenHidden(Doubt, frozen=True):
     place: Location
     other: Location
+
+
+class MayBeOtherWork(Doubt, frozen=True):
+    place: Location
 
 
 class RivalsUntried(Doubt, frozen=True):
@@ -403,6 +407,7 @@ Finding = (
     | UnreadableFile
     | RivalDiffers
     | RivalDiffersWhenHidden
+    | MayBeOtherWork
     | RivalsUntried
     | MoreAtHome
 )

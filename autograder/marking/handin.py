@@ -7,6 +7,7 @@ from autograder.course.settings import Exercise, Settings
 from autograder.course.writeup import Manifest
 from autograder.languages.names import fold
 from autograder.marking import findings as found
+from autograder.marking.evidence import Survey
 from autograder.marking.exercise import ExerciseMarking
 from autograder.marking.results import result_of
 from autograder.marking.retries import FailedHelpers
@@ -46,10 +47,11 @@ class HandInMarking:
     def run(self, *, hidden: bool, only: str | None = None) -> list[ExerciseResult]:
         for marking in self.exercises.values():
             marking.find()
+        survey = self._survey()
         needed = [self.exercises[name] for name in self._needed_for(only)]
         # All public calls come first, so that one child serves a hand-in that is right.
         for marking in needed:
-            marking.run_public(self.failed_helpers(marking.exercise))
+            marking.run_public(survey, self.failed_helpers(marking.exercise))
         if hidden:
             for marking in needed:
                 marking.run_hidden(self.failed_helpers(marking.exercise))
@@ -58,12 +60,13 @@ class HandInMarking:
 
     def failed_helpers(self, exercise: Exercise) -> FailedHelpers:
         helpers = [self.exercises[name] for name in exercise.helpers]
-        if all(helper.serves_its_callers for helper in helpers):
+        have_passed = all(helper.passed for helper in helpers)
+        if have_passed and not any(helper.has_namesakes for helper in helpers):
             return FailedHelpers()
-        graded = (helper.choice.candidate for helper in helpers)
+        graded = (helper.graded for helper in helpers)
         names = stand_in_names(self.settings, exercise)
         names += tuple(fold(candidate.name) for candidate in graded if candidate)
-        return FailedHelpers(names, any(helper.timed_out for helper in helpers))
+        return FailedHelpers(names, any(helper.timed_out for helper in helpers), have_passed)
 
     def holds(self, results: list[ExerciseResult]) -> list[found.AnyHold]:
         """Why these results may be lower than the work deserves."""
@@ -77,6 +80,13 @@ class HandInMarking:
         if not holds and self._defines_nothing():
             holds.append(found.NoFunctions(self.contents.code_files[:MAX_FILES_NAMED]))
         return holds
+
+    def _survey(self) -> Survey:
+        candidates = {name: each.found.candidates for name, each in self.exercises.items()}
+        manifest = self.contents.manifest
+        return Survey(
+            candidates, self.contents.assignment, manifest.definitions if manifest else {}
+        )
 
     def _needed_for(self, only: str | None) -> list[str]:
         """The exercises to run, in order: the one that is wanted comes with its helpers."""

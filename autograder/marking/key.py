@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from autograder.course.settings import Share
 from autograder.marking.live_key import LiveKey
-from autograder.protocol.messages import Numbers
+from autograder.protocol.value_types import Numbers
 
 DEFAULT_RTOL = 1e-5
 # The position of the returned value that shows whether the mathematics is right.
@@ -59,6 +59,12 @@ class Mistake(Struct, frozen=True, omit_defaults=True):
     reads: str = ""
     # The least share of its exercise that it keeps. Without one, only its checks earn points.
     price: Share | None = None
+    # It is named only if every returned value matches, and not the main one alone.
+    needs_every_value: bool = False
+    # It is named for code that is right only with arguments in this form, such as "matrix".
+    right_as: str = ""
+    # It is named for code that is right only when this parameter lacks its first column.
+    right_without_first_column: str = ""
 
 
 class Behaviour(Struct, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from autograder.course.settings import Exercise, Marks
 from autograder.marking import findings as found
 from autograder.marking.key import MAIN, Mistake
+from autograder.marking.non_answers import why_worthless
 from autograder.marking.trial import Trial
 
 
@@ -28,7 +29,7 @@ def mark_of(trial: Trial, exercise: Exercise, marks: Marks) -> Mark:
     """The share of the checks that passed, within the bounds of the lowest rung."""
     if trial.is_unwritten:
         return Mark(0, [])
-    checks = trial.attempt.key.checks
+    checks = [check for check in trial.attempt.key.checks if trial.has_hidden or not check.hidden]
     total = sum(check.points for check in checks)
     share = sum(check.points for check in checks if trial.passes(check)) / total if total else 1
     rungs = list(_rungs(trial, exercise, marks))
@@ -66,6 +67,9 @@ def _bounded(share: float, rungs: list[Rung]) -> Mark:
 def _rungs(trial: Trial, exercise: Exercise, marks: Marks) -> Iterator[Rung]:
     if not trial.attempt.is_flawless:
         yield from _rungs_of_recorded_checks(trial, exercise, marks)
+        # A live check that failed for no known reason is not lifted by a slip's floor.
+        if trial.live.failures and not trial.diagnosis.mistakes:
+            yield Rung(0, 1)
     elif trial.live.named:
         yield _rung_of(trial.live.named, exercise, marks, spoils=exercise.main)
     elif trial.live.earns_nothing and not trial.attempt.calls:
@@ -78,6 +82,8 @@ def _rungs_of_recorded_checks(trial: Trial, exercise: Exercise, marks: Marks) ->
     for mistake in diagnosis.mistakes:
         spoils = exercise.main if mistake in diagnosis.causes else essential
         yield _rung_of(mistake, exercise, marks, spoils=spoils)
+    if not diagnosis.causes and (because := why_worthless(attempt)):
+        yield Rung(0, 0, when_capped=found.EarnsNothing(because))
     is_close = all(map(attempt.is_nearly_right, attempt.calls))
     if attempt.is_cut_short or not (diagnosis.causes or is_close):
         yield _wrong(exercise.main, marks, price=0)

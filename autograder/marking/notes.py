@@ -8,6 +8,7 @@ from autograder.course.settings import Exercise
 from autograder.marking import findings as found
 from autograder.marking.approach import Approach
 from autograder.marking.conventions import shaping_of
+from autograder.marking.evidence import NEAR_NAMES
 from autograder.marking.exercise import ExerciseMarking
 from autograder.marking.trial import Trial
 from autograder.protocol.messages import Candidate
@@ -18,23 +19,30 @@ MAX_ERROR = 200
 
 
 def which_was_graded(marking: ExerciseMarking, graded: Candidate) -> Iterator[found.Finding]:
-    def text(candidate: Candidate) -> str:
-        return marking.runner.lines(candidate.start, candidate.last_line)
-
     file = graded.start.file
-    others = [each for each in marking.found.candidates if each != graded and each.state != "stub"]
-    elsewhere = {
-        each.start.file
-        for each in others
-        if each.start.file != file and not each.indirect and text(each) != text(graded)
-    }
-    if elsewhere:
+    others = [each for each in marking.other_versions if each.state != "stub" and not each.indirect]
+    if elsewhere := {each.start.file for each in others} - {file}:
         yield found.OtherVersions(graded.name, file, tuple(sorted(elsewhere))[:MAX_LISTED])
-    elif graded.name != marking.exercise.name or graded.indirect:
+    elif graded.naming not in NEAR_NAMES and (
+        graded.name != marking.exercise.name or graded.indirect
+    ):
         yield found.Graded(graded.name, file)
-    beside = [each.start for each in others if each.start.file == file and each.parameters]
-    if beside and not marking.passed:
-        yield found.PassedOver(graded.start, tuple(beside[:MAX_LISTED]))
+    if beside := _passed_over(others, graded, has_passed=marking.passed):
+        yield found.PassedOver(graded.start, tuple(each.start for each in beside[:MAX_LISTED]))
+
+
+def _passed_over(
+    others: list[Candidate], graded: Candidate, *, has_passed: bool
+) -> list[Candidate]:
+    beside = [each for each in others if each.start.file == graded.start.file and each.parameters]
+    if not has_passed:
+        return beside
+    # The student's own runs use the last definition, so they should know if that is another.
+    return [each for each in beside if each.name == graded.name and _follows(each, graded)]
+
+
+def _follows(one: Candidate, other: Candidate) -> bool:
+    return (one.start.cell or 0, one.start.line) > (other.start.cell or 0, other.start.line)
 
 
 def how_it_was_run(trial: Trial, exercise: Exercise) -> Iterator[found.Finding]:
@@ -49,6 +57,8 @@ def how_it_was_run(trial: Trial, exercise: Exercise) -> Iterator[found.Finding]:
         yield found.JudgedApart(exercise.helpers)
     if old := sorted({name for reply in public for name in reply.old_names}):
         yield found.OldLibrary(tuple(old[:MAX_OLD_NAMES]))
+    if trial.unmeant:
+        yield found.UnmeantConvention(shaping_of(trial.unmeant, exercise))
     yield from _skipped(trial)
     yield from trial.live.findings
 
@@ -70,7 +80,9 @@ def _skipped(trial: Trial) -> Iterator[found.Finding]:
     """A syntax error, or a statement that would have given the function a name that it lacks."""
     attempt = trial.attempt
     loaded, error = attempt.replies.loaded, attempt.first_public_error
-    lacks = error is not None and error.kind == "undefined_name" and error.subject in loaded.unbound
+    name = error.subject if error and error.kind == "undefined_name" else None
+    # A statement that loads data fails only here, away from its files.
+    lacks = name in loaded.unbound and name not in loaded.variables
     told = [each for each in loaded.skipped if lacks or each.kind == "syntax"]
     for problem in told[:MAX_LISTED]:
         yield found.Skipped(structs.replace(problem, message=problem.message[:MAX_ERROR]))

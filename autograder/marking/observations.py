@@ -57,7 +57,7 @@ def _about_the_call(attempt: Attempt, exercise: Exercise) -> Iterator[found.Find
     is_reordered = given != documented and sorted(given) == sorted(documented)
     if not approach.slots and (is_reordered or not approach.candidate.accepts(len(documented))):
         yield found.PassedByPosition(documented)
-    error = attempt.first_public_error
+    error = attempt.first_public_error or attempt.replies.loaded.problem
     if variables := attempt.outside_variables:
         yield found.ReadsOutside(variables[:MAX_NAMES])
     elif error and not other_installation(attempt):

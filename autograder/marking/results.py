@@ -36,9 +36,9 @@ def result_of(marking: ExerciseMarking) -> ExerciseResult:
         checks=[CheckResult(c.name, c.sentence, c.hidden, tidy(c.points)) for c in key.checks],
         hidden_points=tidy(key.hidden_points or 0),
     )
-    if candidate := marking.choice.candidate:
+    if candidate := marking.graded:
         _identify(result, marking, candidate)
-    result.findings += marking.choice.findings
+    result.findings += marking.findings
     if marking.trial:
         _judge(result, marking, marking.trial)
     else:
@@ -58,7 +58,7 @@ def _identify(result: ExerciseResult, marking: ExerciseMarking, graded: Candidat
 
 
 def _explain_absence(result: ExerciseResult, marking: ExerciseMarking) -> None:
-    candidate = marking.choice.candidate
+    candidate = marking.graded
     if marking.unread:
         result.status = "timeout" if marking.timed_out else "error"
         failure = Failure(result.status, reason=found.TooLargeToRead())
@@ -93,11 +93,12 @@ def _judge(result: ExerciseResult, marking: ExerciseMarking, trial: Trial) -> No
         NamedMistake(mistake.id, mistake.advice, price_of(mistake, exercise, marks))
         for mistake in trial.mistakes
     ]
-    result.findings += how_it_was_run(trial, exercise)
     if trial.is_unwritten:
         stubs_own = (each for each in trial.attempt.problems if each.kind == "not_implemented")
         result.findings += list(map(found.ErrorMeaning, stubs_own))[:1]
-    elif not trial.is_flawless:
+        return
+    result.findings += how_it_was_run(trial, exercise)
+    if not trial.is_flawless:
         _explain_failure(result, marking, trial)
     result.findings += mark.notes
 

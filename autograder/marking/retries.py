@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.course.settings import Exercise, Settings
-from autograder.languages.names import fold
 from autograder.marking.approach import Approach
+from autograder.marking.sizes import order_by_names, readings_of, slots_with_sizes
 from autograder.marking.trial import Trial
 from autograder.protocol.problems import Problem
 
@@ -22,6 +22,8 @@ class FailedHelpers:
 
     names: tuple[str, ...] = ()
     timed_out: bool = False
+    # They all passed, but the hand-in has other definitions that a caller may reach.
+    only_namesakes: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Retry(NamedTuple):
     lasts: bool = False
     # It may cure code that was stopped at a limit.
     cures_a_stop: bool = False
+    # Getting further is not enough. The main value must be right, or a known mistake's.
+    needs_proof: bool = False
 
 
 def own_order(now: Situation) -> Iterator[Approach]:
@@ -60,10 +64,29 @@ def own_order(now: Situation) -> Iterator[Approach]:
         yield now.approach.but(slots=order)
 
 
+def added_sizes(now: Situation) -> Iterator[Approach]:
+    """It takes a count, such as the number of rows, as one more parameter."""
+    if any(now.best.attempt.wrong):
+        for slots in slots_with_sizes(now.approach.candidate, now.exercise, now.settings):
+            yield now.approach.but(slots=slots)
+
+
 def old_library(now: Situation) -> Iterator[Approach]:
     """It does what an older version of a library allowed."""
     if now.has_raised("old_library"):
         yield now.approach.but(old_library=True)
+
+
+def as_defined(now: Situation) -> Iterator[Approach]:
+    """Later code reuses a name that it needs, and may have changed it or never have ended."""
+    replies = now.best.attempt.replies
+    if stop := replies.stopped:
+        was_loading = not replies.returned and not now.best.is_in_own_lines(stop)
+        is_suspect = was_loading and not now.helpers.timed_out
+    else:
+        is_suspect = replies.loaded.redefined_later
+    if is_suspect:
+        yield now.approach.but(as_defined=True)
 
 
 def stand_ins(now: Situation) -> Iterator[Approach]:
@@ -72,19 +95,49 @@ def stand_ins(now: Situation) -> Iterator[Approach]:
         yield with_stand_ins(now.approach, now.helpers, now.best)
 
 
+def global_sizes(now: Situation) -> Iterator[Approach]:
+    """It reads a count from outside itself."""
+    undefined = {error.subject for error in now.errors if error.kind == "undefined_name"}
+    names = undefined.union(now.best.attempt.replies.loaded.variables)
+    if not any(now.best.attempt.wrong):
+        return
+    for sizes in readings_of(names, now.exercise, now.settings):
+        yield now.approach.but(globals=sizes)
+
+
+def tables(now: Situation) -> Iterator[Approach]:
+    """It was written for tables with labels. A table would hide a forgotten axis in other code."""
+    attempt = now.best.attempt
+    if attempt.right_calls or not (
+        now.approach.candidate.uses_table or now.has_raised("wants_table")
+    ):
+        return
+    shapes = [argument.shape for argument in attempt.key.calls[0].arguments]
+    arrays = tuple(place for place, shape in enumerate(shapes) if shape)
+    two_axes = tuple(place for place in arrays if len(shapes[place]) == 2)
+    # The data comes before the parameters of a model, which are seldom kept in a table.
+    for places in filter(None, (two_axes, arrays[:2], arrays)):
+        yield now.approach.but(tables=places)
+
+
 def whole_file(now: Situation) -> Iterator[Approach]:
     """A top-level statement that was left out could be what it lacks."""
     attempt = now.best.attempt
     loaded = attempt.replies.loaded
     lacks = any(problem.kind in LACKS for problem in attempt.problems)
-    if loaded.is_function and (lacks or loaded.variables):
+    if loaded.is_function and (lacks or attempt.outside_variables):
         yield now.approach.but(whole_file=True)
 
 
 RETRIES = (
     Retry(own_order),
+    Retry(added_sizes),
     Retry(old_library, lasts=True),
+    Retry(as_defined, cures_a_stop=True),
+    # This comes before the other contracts, so that a helper's slip is not its caller's too.
     Retry(stand_ins, lasts=True, cures_a_stop=True),
+    Retry(global_sizes),
+    Retry(tables, needs_proof=True),
     Retry(whole_file),
 )
 
@@ -93,13 +146,3 @@ def with_stand_ins(approach: Approach, helpers: FailedHelpers, trial: Trial) -> 
     """Where the key holds no answers for tokens, the stand-ins ask for the right values."""
     asks = trial.attempt.key.answers_with_stand_ins is None
     return approach.but(stand_ins=helpers.names, asks_for_helpers=asks)
-
-
-def order_by_names(parameters: tuple[str, ...], exercise: Exercise) -> tuple[int, ...]:
-    """The documented position of each parameter. Those with other names fill the gaps in order."""
-    documented = [fold(name) for name in exercise.parameters]
-    given = [fold(name) for name in parameters]
-    if len(set(given)) != len(documented):
-        return tuple(range(len(documented)))
-    unnamed = (place for place, name in enumerate(documented) if name not in given)
-    return tuple(documented.index(name) if name in documented else next(unnamed) for name in given)

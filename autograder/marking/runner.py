@@ -44,10 +44,10 @@ class LiveOutcome:
 
 
 class Runner(Protocol):
-    """Runs one exercise of one hand-in, within that exercise's time."""
+    """Runs one exercise of one hand-in, within the limits."""
 
-    @property
-    def has_time(self) -> bool: ...
+    def has_time(self, candidate: Candidate) -> bool:
+        """Each definition has its own, so that a draft cannot use up the answer's."""
 
     def find(self) -> Found | Problem:
         """The definitions that may be the answer, or what stopped the search for them."""

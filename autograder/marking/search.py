@@ -6,13 +6,15 @@ from dataclasses import replace
 from autograder.course.settings import Exercise, Settings
 from autograder.marking.approach import Approach
 from autograder.marking.attempt import Attempt
-from autograder.marking.conventions import Forms, conventions_of
+from autograder.marking.conventions import conventions_of, is_meant
+from autograder.marking.probes import Probed, probe
 from autograder.marking.retries import (
     LACKS,
     RETRIES,
     FailedHelpers,
     Retry,
     Situation,
+    stand_ins,
     with_stand_ins,
 )
 from autograder.marking.runner import Replies, Runner
@@ -30,9 +32,10 @@ class Search:
         self.runner, self.settings, self.exercise = runner, settings, exercise
         self.key = runner.key_for(candidate)
         self.plain = Approach(candidate, exercise.forbid)
-        self.conventions: list[Forms] = [()]
-        if runner.has_conventions(candidate):
-            self.conventions = conventions_of(exercise, settings)
+        accepted = conventions_of(exercise, settings) if runner.has_conventions(candidate) else [()]
+        self.meant = [forms for forms in accepted if is_meant(forms, candidate)]
+        self.unmeant = [forms for forms in accepted if forms not in self.meant]
+        self.probed = Probed()
         # How many of the key's calls make a whole attempt.
         self.call_count = self.key.public_calls
         self.helpers = FailedHelpers()
@@ -42,15 +45,19 @@ class Search:
 
     def on_public_checks(self, helpers: FailedHelpers) -> Trial:
         self.helpers = helpers
-        return self._concluded(self._best(self.plain), hidden=False)
+        best = self._best(self.plain)
+        if self._has_time():
+            self.probed = probe(best, self.exercise, self.meant, self.unmeant, self._run)
+        return self._concluded(self.probed.further or best, hidden=False)
 
     def on_all_checks(self, public: Trial, helpers: FailedHelpers) -> Trial:
+        has_a_helper_failed_since = helpers != self.helpers
         self.helpers, self.call_count = helpers, len(self.key.calls)
         if helpers.timed_out and not public.approach.stand_ins:
             return self._concluded(self._best(public.approach), hidden=True)
         trial = self._extended(public, self.call_count)
         # What served on the public calls may not be what serves on all.
-        if not trial.is_flawless and (public.attempt.is_flawless or helpers.names):
+        if not trial.is_flawless and (public.attempt.is_flawless or has_a_helper_failed_since):
             trial = self._best(public.approach, trial)
         return self._concluded(trial, hidden=True)
 
@@ -59,7 +66,7 @@ class Search:
             approach = with_stand_ins(approach, self.helpers, self._begun(approach))
         best = self._best_convention(approach, first)
         tried = {_unshaped(approach)}
-        while not best.is_flawless and self.runner.has_time:
+        while not best.is_flawless and self._has_time():
             untried = (p for p in self._proposals(best, approach) if _unshaped(p[1]) not in tried)
             retry, proposal = next(untried, (None, approach))
             if retry is None:
@@ -69,11 +76,32 @@ class Search:
             other = self._best_convention(proposal)
             if self._lacks_a_helper(proposal):
                 continue
-            if _is_better(other, best):
+            if self._is_better(other, best, retry):
                 best, approach = other, proposal
             elif retry.lasts:
                 approach = proposal
-        return best
+        return self._apart_from_a_forbidden_helper(best)
+
+    def _is_better(self, other: Trial, best: Trial, retry: Retry) -> bool:
+        if retry.needs_proof and not (
+            other.attempt.right_calls or other.fit.is_explained_by_values
+        ):
+            return False
+        # At an equal fit, the one that is judged apart from a failed helper is the fairer.
+        if retry.propose is stand_ins and not self.helpers.only_namesakes:
+            return other.fit >= best.fit
+        return other.fit > best.fit
+
+    def _apart_from_a_forbidden_helper(self, best: Trial) -> Trial:
+        """A helper that calls what it may not has been charged for that already."""
+        if not (best.forbidden and self.helpers.names) or best.approach.stand_ins:
+            return best
+        other = self._run(with_stand_ins(best.approach, self.helpers, best), self.call_count)
+        is_usable = not (self._lacks_a_helper(other.approach) or other.forbidden)
+        return other if is_usable and other.fit >= best.fit else best
+
+    def _has_time(self) -> bool:
+        return self.runner.has_time(self.plain.candidate)
 
     def _proposals(self, best: Trial, approach: Approach) -> Iterator[tuple[Retry, Approach]]:
         now = Situation(self.settings, self.exercise, self.helpers, best, approach, self.errors)
@@ -88,35 +116,38 @@ class Search:
         return bool(unanswered)
 
     def _best_convention(self, approach: Approach, first: Trial | None = None) -> Trial:
-        best = first or self._extended(self._begun(approach), self.call_count)
+        best = first or self._run(approach, self.call_count)
         if _is_settled(best):
             return best
         if not approach.forms:
             self.documented_error = best.attempt.returned[0].problem
         failed = []
-        for probe in self._probes(approach, self.conventions):
-            if probe.is_flawless:
-                best = self._better_when_extended(probe, best)
+        for start in self._first_calls(approach):
+            if start.is_flawless:
+                best = self._better_when_extended(start, best)
             else:
-                failed.append(probe)
-            if _is_settled(best) or probe.attempt.is_cut_short:
+                failed.append(start)
+            if _is_settled(best) or start.attempt.is_cut_short:
                 break
         # The first call alone seldom tells which convention explains a failure.
-        for probe in sorted(failed, key=lambda each: each.fit, reverse=True):
-            if _is_settled(best) or not _may_beat(probe, best):
+        for start in sorted(failed, key=lambda each: each.fit, reverse=True):
+            if _is_settled(best) or not _may_beat(start, best):
                 break
-            best = self._better_when_extended(probe, best)
+            best = self._better_when_extended(start, best)
         return best
 
-    def _better_when_extended(self, probe: Trial, best: Trial) -> Trial:
-        whole = self._extended(probe, self.call_count)
+    def _better_when_extended(self, start: Trial, best: Trial) -> Trial:
+        whole = self._extended(start, self.call_count)
         return whole if whole.fit > best.fit else best
 
-    def _probes(self, approach: Approach, conventions: list[Forms]) -> Iterator[Trial]:
-        """The first call alone, under each other convention."""
-        for forms in conventions:
-            if forms != approach.forms and self.runner.has_time:
-                yield self._extended(self._begun(approach.but(forms=forms)), 1)
+    def _first_calls(self, approach: Approach) -> Iterator[Trial]:
+        """The first call alone, under each other convention that is meant."""
+        for forms in self.meant:
+            if forms != approach.forms and self._has_time():
+                yield self._run(approach.but(forms=forms), 1)
+
+    def _run(self, approach: Approach, count: int) -> Trial:
+        return self._extended(self._begun(approach), count)
 
     def _begun(self, approach: Approach) -> Trial:
         return Trial(Attempt(self.key, approach, Replies()))
@@ -143,13 +174,12 @@ class Search:
             return Replies(so_far.loaded, returned, more.stopped or more.loaded.problem)
         return replace(more, returned=returned)
 
-    def _concluded(self, trial: Trial, *, hidden: bool) -> Trial:
-        # Nothing is concluded from this one until the live checks have had their say.
-        if any(check.live for check in self.key.checks):
-            trial = Trial(trial.attempt)
-            self._run_live_checks(trial, hidden=hidden)
+    def _concluded(self, best: Trial, *, hidden: bool) -> Trial:
+        """The same attempt, in the light of all else that is known of this definition."""
+        trial = Trial(best.attempt, hidden, unmeant=self.probed.unmeant, shown=self.probed.mistakes)
         if trial.approach.forms:
             trial.documented_error = self.documented_error
+        self._run_live_checks(trial, hidden=hidden)
         if not trial.is_flawless:
             trial.awaited_helpers = self.awaited_helpers
         return trial
@@ -160,11 +190,18 @@ class Search:
             return
         trial.live_checks = frozenset(check.name for check in checks)
         approach = trial.approach.but(forms=(), slots=(), globals=(), tables=())
+        if self.helpers.timed_out:
+            approach = approach.but(stand_ins=self.helpers.names, asks_for_helpers=True)
         trial.live = self.runner.run_live(approach.setup(0), checks)
+        trial.live_stand_ins = approach.asks_for_helpers and not self._lacks_a_helper(approach)
         for other in self._live_retries(approach, trial):
             self.runner.renew()
             outcome = self.runner.run_live(other.setup(0), checks)
-            if not self._lacks_a_helper(other) and len(outcome.failures) < len(trial.live.failures):
+            fewer = len(trial.live.failures) - len(outcome.failures)
+            wins_ties = other.asks_for_helpers and not (
+                other.whole_file or self.helpers.only_namesakes
+            )
+            if not self._lacks_a_helper(other) and (fewer > 0 or (fewer == 0 and wins_ties)):
                 trial.live, trial.live_stand_ins = outcome, bool(other.stand_ins)
 
     def _live_retries(self, approach: Approach, trial: Trial) -> Iterator[Approach]:
@@ -187,18 +224,10 @@ def _unshaped(approach: Approach) -> Approach:
 
 
 def _is_settled(trial: Trial) -> bool:
-    return trial.is_flawless or trial.attempt.is_cut_short
+    return trial.is_flawless or trial.attempt.is_cut_short or trial.is_template
 
 
-def _may_beat(probe: Trial, best: Trial) -> bool:
-    if probe.fit.promise < best.fit.promise:
+def _may_beat(start: Trial, best: Trial) -> bool:
+    if start.fit.promise < best.fit.promise:
         return False
-    return not best.fit.is_explained_by_values or probe.fit.first_call > best.fit.first_call
-
-
-def _is_better(other: Trial, best: Trial) -> bool:
-    """At an equal fit, the one that is judged apart from a failed helper is the fairer."""
-    spares_helper = other.approach.stand_ins != best.approach.stand_ins
-    if spares_helper and not other.approach.whole_file:
-        return other.fit >= best.fit
-    return other.fit > best.fit
+    return not best.fit.is_explained_by_values or start.fit.first_call > best.fit.first_call

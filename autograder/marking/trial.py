@@ -1,5 +1,6 @@
 """An attempt with all that is concluded from it, and how well it fits what the student meant."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from autograder.marking.approach import Approach
 from autograder.marking.attempt import Attempt
 from autograder.marking.diagnosis import Diagnosis, diagnose
 from autograder.marking.key import MAIN, Check, Mistake, Values
+from autograder.marking.non_answers import is_template
 from autograder.marking.runner import LiveOutcome
 from autograder.protocol.problems import TIMEOUTS, Problem
 
@@ -25,8 +27,10 @@ class Fit(NamedTuple):
     checks_passed: int = 0
     is_explained_by_shape: bool = False
     right_shapes: int = 0
-    calls_that_ran: int = 0
     is_explained: bool = False
+    calls_that_ran: int = 0
+    # It gets as far as a name that has no value, which no other shapes would cure.
+    lacks_a_name: bool = False
 
     @property
     def promise(self) -> tuple[bool, int, bool]:
@@ -37,6 +41,8 @@ class Fit(NamedTuple):
 @dataclass
 class Trial:
     attempt: Attempt
+    # The hidden checks count too, whether or not it lasted until they ran.
+    has_hidden: bool = False
     live: LiveOutcome = field(default_factory=LiveOutcome)
     # The names of the live checks that have run.
     live_checks: frozenset[str] = frozenset()
@@ -44,6 +50,10 @@ class Trial:
     live_stand_ins: bool = False
     # What the first call raised with the documented shapes, where other shapes are used.
     documented_error: Problem | None = None
+    # A convention that was not meant, under which the main value would be right.
+    unmeant: tuple[str, ...] = ()
+    # The known mistakes that calls outside the checks have shown.
+    shown: Sequence[Mistake] = ()
     # Failed helpers without whose right values it cannot be judged.
     awaited_helpers: tuple[str, ...] = ()
 
@@ -73,31 +83,39 @@ class Trial:
     def diagnosis(self) -> Diagnosis:
         """What the recorded calls show, apart from mistakes that the live checks contradict."""
         if not self.live_checks:
-            return diagnose(self.attempt)
+            return diagnose(self.attempt, shown=self.shown)
         by_values = {each.id for each in self.attempt.key.mistakes if each.match == "values"}
-        return diagnose(self.attempt, by_values - {each.id for each in self.live.mistakes})
+        ruled_out = by_values - {each.id for each in self.live.mistakes}
+        return diagnose(self.attempt, ruled_out, self.shown)
 
     @property
     def mistakes(self) -> list[Mistake]:
         """Those to name, whichever kind of check showed them."""
+        if self.is_template:
+            return self.diagnosis.mistakes if self.diagnosis.is_placeholder else []
         if not self.attempt.is_flawless:
             return self.diagnosis.mistakes
         return [self.live.named] if self.live.named else []
 
-    @property
+    @cached_property
+    def is_template(self) -> bool:
+        return bool(self.attempt.wrong[MAIN]) and is_template(self.attempt)
+
+    @cached_property
     def is_unwritten(self) -> bool:
         """True of a stub, whether ours or another course's."""
         if not self.attempt.calls:
             return self.live.is_unwritten
         if self.attempt.is_flawless:
             return False
-        return self._still_raises() or self.diagnosis.is_placeholder
+        return self._still_raises() or self.is_template or self.diagnosis.is_placeholder
 
     @cached_property
     def fit(self) -> Fit:
         attempt = self.attempt
         if attempt.is_flawless:
             return Fit(is_flawless=True)
+        error = attempt.first_public_error
         is_explained = self.diagnosis.is_complete
         matches = {mistake.match for mistake in self.diagnosis.causes}
         return Fit(
@@ -108,6 +126,7 @@ class Trial:
             is_explained_by_shape=is_explained and "shape" in matches,
             right_shapes=sum(map(self._has_right_shape, attempt.calls)),
             calls_that_ran=sum(output is not None for output in attempt.outputs),
+            lacks_a_name=error is not None and error.kind == "undefined_name",
             is_explained=is_explained,
         )
 
@@ -125,10 +144,11 @@ class Trial:
         """True of our stub with lines added above the one that says it is not written."""
         problems = self.attempt.problems
         return len(problems) == len(self.attempt.calls) and all(
-            problem.kind == "not_implemented" and self._is_own(problem) for problem in problems
+            problem.kind == "not_implemented" and self.is_in_own_lines(problem)
+            for problem in problems
         )
 
-    def _is_own(self, problem: Problem) -> bool:
+    def is_in_own_lines(self, problem: Problem) -> bool:
         at, candidate = problem.location, self.approach.candidate
         return (
             at is not None

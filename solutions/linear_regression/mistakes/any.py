@@ -8,11 +8,13 @@ nothing_returned = mistake(
     "nothing-returned",
     "Your function returns None. Printing only shows a value on the screen: hand the result to "
     "the caller with `return`, on every path through the function.",
+    price=0,
 )
 fixed_answer = mistake(
     "fixed-answer",
     "You return the same answer whatever the arguments are. The handout's numbers are only "
     "there to compare with: compute the result from the arguments.",
+    price=0,
     match="constant",
 )
 placeholder = mistake(
@@ -23,8 +25,9 @@ placeholder = mistake(
 )
 outside_name = mistake(
     "reads-a-global",
-    "You use a name, such as m, that is neither an argument nor set inside the function. A "
+    "You use a name that is neither an argument nor set inside the function. A "
     "variable from your script fits one dataset only. Work it out from the arguments.",
+    price=0.25,
     raises=r"^NameError: name '(m|n|N|X|x|y|Y|theta|alpha|num_iters|iterations|iters|data)'",
     reads="m|n|N|X|x|y|Y|theta|alpha|num_iters|iterations|iters|data",
 )
@@ -32,6 +35,7 @@ two_parameters = mistake(
     "two-parameters-only",
     "This is right for a straight line, but not for more features. Do not write out index 0 and "
     "index 1: use all the columns of X, however many there are.",
+    price=0.5,
     match="cases",
 )
 rounded = mistake(
@@ -44,6 +48,7 @@ all_pairs = mistake(
     "column-against-vector",
     "You subtract a flat vector from a column, so numpy makes an m x m table of every pair. "
     "Print the shape of your errors: give both sides the same shape before you subtract.",
+    price=0.25,
     each={"MEAN": [False, True]},
 )
 changes_an_argument = mistake(
@@ -57,6 +62,22 @@ extra_values = mistake(
     "returns-too-much",
     "You return more values than the one asked for. Return only what the docstring lists.",
     kind="slip",
+)
+adds_ones = mistake(
+    "adds-its-own-ones",
+    "This is right only for an X with no column of ones. X already has its column of ones, in "
+    "front of the features: use it as it comes.",
+    price=0.5,
+    match="symptom",
+    right_without_first_column="X",
+)
+needs_matrix = mistake(
+    "elementwise-product",
+    "This is right only for np.matrix, where * is the matrix product. The arguments are plain "
+    "arrays, on which * multiplies entry by entry, and the matrix product is @.",
+    price=0.25,
+    match="symptom",
+    right_as="matrix",
 )
 
 
@@ -162,17 +183,17 @@ def rms(predicted, actual):
 
 @outside_name
 def computeCost(X, y, theta):
-    return np.sum((X @ theta - y) ** 2) / (2 * m)
+    return np.mean((X @ theta - Y) ** 2) / 2
 
 
 @outside_name
 def gradientDescent(X, y, theta, alpha, num_iters):
-    return theta - alpha / m * X.T @ (X @ theta - y), []
+    return theta - alpha / len(y) * X.T @ (X @ theta - Y), []
 
 
 @outside_name
 def featureNormalize(X):
-    return X - X.sum(axis=0) / m, 0, 0
+    return X - data.mean(axis=0), 0, 0
 
 
 @outside_name
@@ -182,7 +203,7 @@ def normalEqn(features, y):
 
 @outside_name
 def rms(predicted, actual):
-    return np.sqrt(np.sum((predicted - actual) ** 2) / m)
+    return np.sqrt(np.mean((predicted - y) ** 2))
 
 
 @two_parameters
@@ -272,3 +293,36 @@ def normalEqn(X, y):
 @extra_values
 def rms(predicted, actual):
     return np.sqrt(np.mean((predicted - actual) ** 2)), predicted - actual
+
+
+@adds_ones
+def computeCost(X, y, theta):
+    return np.mean((np.column_stack([np.ones(len(X)), X]) @ theta - y) ** 2) / 2
+
+
+@adds_ones
+def gradientDescent(X, y, theta, alpha, num_iters):
+    X, history = np.column_stack([np.ones(len(X)), X]), []
+    for _ in range(num_iters):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        history.append(np.mean((X @ theta - y) ** 2) / 2)
+    return theta, history
+
+
+@needs_matrix
+def computeCost(X, y, theta):
+    return np.mean(np.square(X * theta - y)) / 2
+
+
+@needs_matrix
+def gradientDescent(X, y, theta, alpha, num_iters):
+    history = []
+    for _ in range(num_iters):
+        theta = theta - alpha * X.T * (X * theta - y) / len(y)
+        history.append(np.mean(np.square(X * theta - y)) / 2)
+    return theta, history
+
+
+@needs_matrix
+def normalEqn(X, y):
+    return np.linalg.inv(X.T * X) * X.T * y

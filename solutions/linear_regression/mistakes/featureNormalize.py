@@ -21,6 +21,7 @@ def featureNormalize(X):
     "no-axis",
     "You take one mean or deviation over the whole table, but each column needs its own. A "
     "pandas DataFrame works column by column unasked. A numpy array must be told the axis.",
+    price=0.5,
     each={"DDOF": [0, 1], "AXES": [(None, None), (0, None), (None, 0)]},
 )
 def featureNormalize(X):
@@ -32,6 +33,7 @@ def featureNormalize(X):
     "wrong-axis",
     "You take the mean and deviation of each row. A feature is a column, so work down the rows, "
     "along the other axis.",
+    price=0.25,
     each={"DDOF": [0, 1]},
 )
 def featureNormalize(X):
@@ -43,6 +45,7 @@ def featureNormalize(X):
     "wrong-axis",
     "You take the mean and deviation of each row, so they do not fit the columns. A feature is "
     "a column, so work down the rows, along the other axis.",
+    price=0.25,
     raises=r"could not be broadcast together with shapes \((\d+),(\d+)\) \(\1,\)",
 )
 def featureNormalize(X):
@@ -53,6 +56,7 @@ def featureNormalize(X):
 @mistake(
     "divides-by-variance",
     "You divide by the variance. The standard deviation is its square root.",
+    price=0.5,
     each={"DDOF": [0, 1]},
 )
 def featureNormalize(X):
@@ -63,6 +67,7 @@ def featureNormalize(X):
 @mistake(
     "missing-brackets",
     "You divide only mu by sigma, since division comes before subtraction. Use brackets.",
+    price=0.5,
     each={"DDOF": [0, 1]},
 )
 def featureNormalize(X):
@@ -70,13 +75,18 @@ def featureNormalize(X):
     return X - mu / sigma, mu, sigma
 
 
-@mistake("mean-not-subtracted", "You divide by sigma, but do not subtract mu first.", each={"DDOF": [0, 1]})
+@mistake(
+    "mean-not-subtracted",
+    "You divide by sigma, but do not subtract mu first.",
+    price=0.5,
+    each={"DDOF": [0, 1]},
+)
 def featureNormalize(X):
     mu, sigma = statistics(X, DDOF)
     return X / sigma, mu, sigma
 
 
-@mistake("not-divided", "You subtract mu, but do not divide by sigma afterwards.")
+@mistake("not-divided", "You subtract mu, but do not divide by sigma afterwards.", price=0.5)
 def featureNormalize(X):
     mu, sigma = statistics(X, 0)
     return X - mu, mu, sigma
@@ -85,6 +95,7 @@ def featureNormalize(X):
 @mistake(
     "subtracted-backwards",
     "Your values have the wrong sign. Subtract mu from X, not X from mu.",
+    price=0.5,
     each={"DDOF": [0, 1]},
 )
 def featureNormalize(X):
@@ -93,7 +104,9 @@ def featureNormalize(X):
 
 
 @mistake(
-    "untouched-copy", "X comes back as it went in. Store the scaled values in the array that you return."
+    "untouched-copy",
+    "X comes back as it went in. Store the scaled values in the array that you return.",
+    price=0,
 )
 def featureNormalize(X):
     return X.copy(), *statistics(X, 0)
@@ -102,6 +115,7 @@ def featureNormalize(X):
 @mistake(
     "first-column-skipped",
     "You leave the first column unscaled. Here X has no column of ones, so scale every column.",
+    price=0.5,
     each={"DDOF": [0, 1]},
 )
 def featureNormalize(X):
@@ -119,6 +133,18 @@ def featureNormalize(X):
 )
 def featureNormalize(X):
     centre, spread = getattr(X, CENTRE)(axis=0), np.ptp(X, axis=0)
+    return (X - centre) / spread, centre, spread
+
+
+@mistake(
+    "range-of-whole-table",
+    "You scale the whole table by one range, max minus min. Each column needs its own scale, and "
+    "this exercise asks for z-scores: the column's mean, and its standard deviation.",
+    price=0.25,
+    each={"CENTRE": ["mean", "min"]},
+)
+def featureNormalize(X):
+    centre, spread = getattr(X, CENTRE)(), np.ptp(X)
     return (X - centre) / spread, centre, spread
 
 
@@ -160,8 +186,7 @@ def featureNormalize(X):
 
 @mistake(
     "X_norm-alone",
-    "You return X_norm alone. Return mu and sigma too: new examples must be "
-    "scaled with them.",
+    "You return X_norm alone. Return mu and sigma too: new examples must be scaled with them.",
     kind="slip",
 )
 def featureNormalize(X):

@@ -37,6 +37,7 @@ def masked(X, y, theta, alpha, steps, moving):
     "sequential-update",
     "Each component is updated with the new values of those before it. Every component must be "
     "computed from the same old theta. Note that `temp = theta` makes no copy.",
+    price=0.5,
     each={"DIRECTION": [1, -1]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -46,8 +47,9 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
 @mistake(
     "shared-temp",
-    "The first step is right and the later ones are not. After `theta = temp` both names mean "
-    "one array, so writing to temp changes theta in the middle of a step. Make a copy.",
+    "The first step is right. In the later ones, each component is updated with the new values of "
+    "those before it. That happens if two names come to mean one array, as after `theta = temp`.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     theta, first = right(X, y, theta, alpha, 1)
@@ -58,7 +60,8 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
 @mistake(
     "intercept-never-moves",
-    "theta[0] never changes. A loop over the components must start at 0, not at 1.",
+    "theta[0] never changes. If you loop over the components, start at 0.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return masked(X, y, theta, alpha, num_iters, slice(1, None))
@@ -67,6 +70,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "last-component-never-moves",
     "The last component of theta never changes. A range already stops one short of its end.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return masked(X, y, theta, alpha, num_iters, slice(None, -1))
@@ -74,36 +78,61 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 
 @mistake(
     "only-last-component-moves",
-    "Only the last component of theta changes. Check the indentation: the update belongs inside "
-    "the loop over the components.",
+    "Only the last component of theta changes. If you loop over the components, check that the "
+    "update is inside that loop.",
+    price=0.25,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return masked(X, y, theta, alpha, num_iters, -1)
 
 
-@mistake("one-step-too-few", "You take one step too few, as range(1, num_iters) does. Count from 0.")
+@mistake(
+    "one-step-too-few",
+    "You take one step too few. Check where your count starts and ends: range(1, num_iters) is one short.",
+    price=0.5,
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha, num_iters - 1)
 
 
-@mistake("one-step-too-many", "You take one step too many. range(num_iters) already runs num_iters times.")
+@mistake(
+    "one-step-too-many",
+    "You take one step too many. range(num_iters) already runs num_iters times.",
+    price=0.5,
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha, num_iters + 1)
 
 
 @mistake(
     "return-inside-loop",
-    "Only one step takes effect. Check that `return` comes after the loop, not inside it, and "
-    "that each step starts from the last one's theta.",
+    "Only one step is taken, and only one cost is recorded. Check that `return` comes after the "
+    "loop, not inside it.",
+    price=0.5,
+    needs_every_value=True,
+    each={"PADDED": [False, True]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
-    return right(X, y, theta, alpha, 1)
+    final, history = right(X, y, theta, alpha, 1)
+    return final, history + [0] * (num_iters - 1) * PADDED
+
+
+@mistake(
+    "one-step-only",
+    "theta ends where one step takes it, however many steps are asked for. Every step must start "
+    "from the last one's theta, and must move it.",
+    price=0.25,
+)
+def gradientDescent(X, y, theta, alpha, num_iters):
+    final, history = right(X, y, theta, alpha, 1)
+    return final, history * num_iters
 
 
 @mistake(
     "gradient-summed",
     "You add the whole gradient up into one number, so every component moves alike. The product "
     "with X transposed already sums over the examples, and leaves one number for each component.",
+    price=0.25,
     each={"MEAN": [False, True]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -114,6 +143,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "gradient-not-averaged",
     "Your steps are m times too large. Divide the gradient by the number of examples.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha * len(y), num_iters)
@@ -122,17 +152,26 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "gradient-averaged-twice",
     "Your steps are m times too small: you divide by m twice. A mean has already divided by m.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha / len(y), num_iters)
 
 
-@mistake("gradient-times-m", "You multiply the gradient by m where you should divide. Check your brackets.")
+@mistake(
+    "gradient-times-m",
+    "You multiply the gradient by m where you should divide. Check your brackets.",
+    price=0.5,
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha * len(y) ** 2, num_iters)
 
 
-@mistake("gradient-doubled", "Your steps are twice too large. The 2 from the square cancels the half in J.")
+@mistake(
+    "gradient-doubled",
+    "Your steps are twice too large. The 2 from the square cancels the half in J.",
+    price=0.5,
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, 2 * alpha, num_iters)
 
@@ -140,6 +179,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "gradient-halved",
     "Your steps are half the right size. The cost divides by 2m, but its gradient only by m.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha / 2, num_iters)
@@ -149,6 +189,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     "sign-flipped",
     "You step uphill, so the cost rises. The error is the prediction minus y, and the step is "
     "subtracted from theta.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, -alpha, num_iters)
@@ -158,6 +199,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     "x-factor-missing",
     "Every component moves by the mean error. For component j, each example's error must first "
     "be multiplied by that example's feature j.",
+    price=0.25,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return descend(X, y, theta, num_iters, lambda t: t - alpha * np.mean(X @ t - y))
@@ -167,6 +209,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     "stale-gradient",
     "Every step uses the gradient at the starting theta. Compute the errors again inside the "
     "loop, from the current theta.",
+    price=0.25,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return descend(X, y, theta, num_iters, lambda t: t - alpha * gradient(X, y, theta))
@@ -175,16 +218,20 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "gradient-not-reset",
     "Each step's gradient is added to those before it. Set the sum back to zero at the start of every step.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     past = []
-    return descend(X, y, theta, num_iters, lambda t: past.append(gradient(X, y, t)) or t - alpha * sum(past))
+    return descend(
+        X, y, theta, num_iters, lambda t: past.append(gradient(X, y, t)) or t - alpha * sum(past)
+    )
 
 
 @mistake(
     "update-per-example",
     "theta moves after each example. Batch descent adds up the terms of all the examples first, "
     "and then moves once. Check the indentation of the update.",
+    price=0.25,
     each={"AVERAGED": [True, False]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -199,6 +246,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "given-theta-ignored",
     "You start from a theta of your own. Start from the one that is passed in.",
+    price=0.5,
     each={"START": [0.0, 1.0]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -208,6 +256,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "fixed-alpha",
     "You use one learning rate, or none, whatever is passed in. Use the argument alpha.",
+    price=0.5,
     each={"RATE": [0.001, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 1]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -217,6 +266,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "fixed-step-count",
     "You take a fixed number of steps, whatever is passed in. Use the argument num_iters.",
+    price=0.5,
     each={"STEPS": [10, 50, 100, 400, 1000, 1500]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
@@ -227,15 +277,17 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     "descent-fixed-m",
     "You divide by the size of one dataset, typed in or taken from a variable outside the "
     "function. Get m from the arguments.",
-    each={"M": [97, 47, 50]},
+    price=0.5,
+    each={"ROWS": [97, 47, 50]},
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
-    return right(X, y, theta, alpha * len(y) / M, num_iters)
+    return right(X, y, theta, alpha * len(y) / ROWS, num_iters)
 
 
 @mistake(
     "descent-m-counts-columns",
     "Your m counts the columns of X. It should count the examples, which are the rows.",
+    price=0.5,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha * len(y) / X.shape[1], num_iters)
@@ -244,6 +296,7 @@ def gradientDescent(X, y, theta, alpha, num_iters):
 @mistake(
     "theta-never-updated",
     "theta comes back as it went in. Assign each step's result to theta, and return that.",
+    price=0,
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
     return descend(X, y, theta, num_iters, lambda t: t)
@@ -269,12 +322,12 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     match="cases",
 )
 def gradientDescent(X, y, theta, alpha, num_iters):
-    return descend(X, y, theta, num_iters, lambda t: (t - alpha * gradient(X, y, t)).astype(t.dtype))
+    return descend(
+        X, y, theta, num_iters, lambda t: (t - alpha * gradient(X, y, t)).astype(t.dtype)
+    )
 
 
-@mistake(
-    "theta-alone", "You return theta alone. Return the history of costs too.", kind="slip"
-)
+@mistake("theta-alone", "You return theta alone. Return the history of costs too.", kind="slip")
 def gradientDescent(X, y, theta, alpha, num_iters):
     return right(X, y, theta, alpha, num_iters)[0]
 

@@ -87,7 +87,11 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     return final, [float(cost) * TWO * len(y) for cost in history]
 
 
-@mistake("history-of-thetas", "J_history holds each step's theta. It should hold that theta's cost.", kind="slip")
+@mistake(
+    "history-of-thetas",
+    "J_history holds each step's theta. It should hold that theta's cost.",
+    kind="slip",
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     path = [theta]
     for _ in range(num_iters):
@@ -95,7 +99,11 @@ def gradientDescent(X, y, theta, alpha, num_iters):
     return path[-1], path[1:]
 
 
-@mistake("history-without-half", "J_history holds the mean squared error. J is half of that.", kind="slip")
+@mistake(
+    "history-without-half",
+    "J_history holds the mean squared error. J is half of that.",
+    kind="slip",
+)
 def gradientDescent(X, y, theta, alpha, num_iters):
     final, history = right(X, y, theta, alpha, num_iters)
     return final, [2 * float(cost) for cost in history]

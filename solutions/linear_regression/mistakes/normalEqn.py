@@ -8,17 +8,22 @@ from autograder.publishing.catalogue import mistake
     "elementwise-inverse",
     "You take 1 over each entry, which is what 1/A and A**-1 do to an array. The inverse of a "
     "matrix is another thing: look in np.linalg.",
+    price=0.25,
 )
 def normalEqn(X, y):
     return (1 / (X.T @ X)) @ X.T @ y
 
 
-@mistake("no-inverse", "You multiply by X^T X itself. The formula needs its inverse.")
+@mistake("no-inverse", "You multiply by X^T X itself. The formula needs its inverse.", price=0.25)
 def normalEqn(X, y):
     return (X.T @ X) @ X.T @ y
 
 
-@mistake("right-hand-side-only", "You return X^T y, which is only one side of the equation. Solve for theta.")
+@mistake(
+    "right-hand-side-only",
+    "You return X^T y, which is only one side of the equation. Solve for theta.",
+    price=0.25,
+)
 def normalEqn(X, y):
     return X.T @ y
 
@@ -27,6 +32,7 @@ transpose_missing = mistake(
     "transpose-missing",
     "A transpose is missing or misplaced, so the shapes fit only when X is square. Write the "
     "shape under each factor: X is m x n, the matrix to invert is n x n, and y has m entries.",
+    price=0.25,
 )
 
 
@@ -54,6 +60,7 @@ def normalEqn(X, y):
     "inverts-X",
     "You invert X itself, which works only when X is square. X^T X is always square: multiply "
     "both sides of the equation by X^T first.",
+    price=0.25,
     match="cases",
 )
 def normalEqn(X, y):
@@ -64,6 +71,7 @@ def normalEqn(X, y):
     "second-column-of-ones",
     "You add a column of ones, but X already has one. That gives one parameter too many, and a "
     "matrix with no inverse.",
+    price=0.5,
     match="shape",
     raises="Singular matrix",
 )
@@ -72,14 +80,18 @@ def normalEqn(X, y):
 
 
 @mistake(
-    "whole-lstsq-result", "lstsq returns four things, and theta is the first. Return only that.", kind="slip"
+    "whole-lstsq-result",
+    "lstsq returns four things, and theta is the first. Return only that.",
+    kind="slip",
 )
 def normalEqn(X, y):
     return np.linalg.lstsq(X, y, rcond=None)
 
 
 @mistake(
-    "divided-by-m", "Your theta is m times too small. The 1/m of the cost cancels out of the normal equation."
+    "divided-by-m",
+    "Your theta is m times too small. The 1/m of the cost cancels out of the normal equation.",
+    price=0.5,
 )
 def normalEqn(X, y):
     return pinv(X) @ y / len(y)

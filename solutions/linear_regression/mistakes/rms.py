@@ -3,13 +3,19 @@ import numpy as np
 from autograder.publishing.catalogue import mistake
 
 
-@mistake("no-root", "You return the mean squared error. Take its square root, to get back to the units of y.")
+@mistake(
+    "no-root",
+    "You return the mean squared error. Take its square root, to get back to the units of y.",
+    price=0.5,
+)
 def rms(predicted, actual):
     return np.mean((predicted - actual) ** 2)
 
 
 @mistake(
-    "root-before-mean", "You average the sizes of the errors. Square, average, and only then take the root."
+    "root-before-mean",
+    "You average the sizes of the errors. Square, average, and only then take the root.",
+    price=0.25,
 )
 def rms(predicted, actual):
     return np.mean(np.abs(predicted - actual))
@@ -19,6 +25,7 @@ def rms(predicted, actual):
     "square-after-mean",
     "You average the errors before you square them, so high and low predictions cancel and the "
     "result looks far too good. Square each error first.",
+    price=0.25,
     each={"POWER": [1, 0.5]},
 )
 def rms(predicted, actual):
@@ -26,18 +33,24 @@ def rms(predicted, actual):
 
 
 @mistake(
-    "sum-for-mean", "You take the root of the sum of squares. Divide by the number of values before the root."
+    "sum-for-mean",
+    "You take the root of the sum of squares. Divide by the number of values before the root.",
+    price=0.5,
 )
 def rms(predicted, actual):
     return np.sqrt(np.sum((predicted - actual) ** 2))
 
 
-@mistake("rms-m-minus-one", "You divide by m - 1, as a sample deviation does. RMS divides by m.")
+@mistake(
+    "rms-m-minus-one",
+    "You divide by m - 1, as a sample deviation does. RMS divides by m.",
+    price=0.5,
+)
 def rms(predicted, actual):
     return np.sqrt(np.sum((predicted - actual) ** 2) / (len(actual) - 1))
 
 
-@mistake("rms-with-half", "You divide by 2m, as the cost does. RMS has no half.")
+@mistake("rms-with-half", "You divide by 2m, as the cost does. RMS has no half.", price=0.5)
 def rms(predicted, actual):
     return np.sqrt(np.mean((predicted - actual) ** 2) / 2)
 
@@ -45,19 +58,26 @@ def rms(predicted, actual):
 @mistake(
     "root-twice",
     "You take the root twice. A norm, and **0.5, each take one already.",
+    price=0.5,
     each={"POWER": [0.25, 0.5]},
 )
 def rms(predicted, actual):
     return np.sum((predicted - actual) ** 2) ** 0.25 / len(actual) ** POWER
 
 
-@mistake("m-outside-root", "You divide by m after the root, or twice under it. Divide once, before the root.")
+@mistake(
+    "m-outside-root",
+    "You divide by m after the root, or twice under it. Divide once, before the root.",
+    price=0.5,
+)
 def rms(predicted, actual):
     return np.sqrt(np.sum((predicted - actual) ** 2)) / len(actual)
 
 
 @mistake(
-    "halved-for-root", "You halve the mean where you should take its root. Python reads x**1/2 as (x**1)/2."
+    "halved-for-root",
+    "You halve the mean where you should take its root. Python reads x**1/2 as (x**1)/2.",
+    price=0.5,
 )
 def rms(predicted, actual):
     return np.mean((predicted - actual) ** 2) ** 1 / 2
@@ -66,6 +86,7 @@ def rms(predicted, actual):
 @mistake(
     "rms-no-square",
     "You take the root of the mean error without squaring the errors first.",
+    price=0.25,
     each={"SIGN": [1, -1]},
 )
 def rms(predicted, actual):
@@ -76,6 +97,7 @@ def rms(predicted, actual):
     "deviation-of-errors",
     "You return the standard deviation of the errors, which ignores their mean. Predictions "
     "that are all too high must count as wrong.",
+    price=0.25,
 )
 def rms(predicted, actual):
     return np.std(predicted - actual)
@@ -85,15 +107,17 @@ def rms(predicted, actual):
     "rms-fixed-m",
     "You divide by the size of one dataset, typed in or taken from a variable outside the "
     "function. Get m from the arguments.",
-    each={"M": [106, 400, 506]},
+    price=0.5,
+    each={"ROWS": [106, 400, 506]},
 )
 def rms(predicted, actual):
-    return np.sqrt(np.sum((predicted - actual) ** 2) / M)
+    return np.sqrt(np.sum((predicted - actual) ** 2) / ROWS)
 
 
 @mistake(
     "not-averaged",
     "You return one value for each prediction. RMS is one number: average before the root.",
+    price=0.25,
     match="shape",
 )
 def rms(predicted, actual):

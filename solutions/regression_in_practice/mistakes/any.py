@@ -8,11 +8,13 @@ nothing_returned = mistake(
     "nothing-returned",
     "Your function returns None. Printing only shows a value on the screen: hand the result to "
     "the caller with `return`, on every path through the function.",
+    price=0,
 )
 fixed_answer = mistake(
     "fixed-answer",
     "You return the same answer whatever the arguments are. The handout's numbers are only "
     "there to compare with: compute the result from the arguments.",
+    price=0,
     match="constant",
 )
 placeholder = mistake(
@@ -22,8 +24,9 @@ placeholder = mistake(
 )
 outside_name = mistake(
     "reads-a-global",
-    "You use a name, such as m, that is neither an argument nor set inside the function. A "
+    "You use a name that is neither an argument nor set inside the function. A "
     "variable from your script fits one dataset only. Work it out from the arguments.",
+    price=0.25,
     raises=r"^NameError: name '(m|n|N|X|x|y|Y|theta|alpha|num_iters|mu|sigma|data)'",
     reads="m|n|N|X|x|y|Y|theta|alpha|num_iters|mu|sigma|data",
 )
@@ -31,29 +34,31 @@ left_behind = mistake(
     "earlier-work-missing",
     "You call a function from the first lab, but it is not in this hand-in. Copy its file into "
     "this folder and import it, or paste the function above yours.",
+    price=0.25,
     raises=r"^(NameError|ModuleNotFoundError|ImportError).*'(computeCost|gradientDescent|featureNormalize|rms)'",
 )
 two_columns = mistake(
     "two-columns-only",
     "This is right when X has two columns, but not otherwise. Do not write out index 0 and index "
     "1: use all the columns of X, however many there are.",
+    price=0.5,
     match="cases",
 )
 
 
 @nothing_returned
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
-    print(X)
+    print(X, y, theta, alpha, tolerance, target, max_iters)
 
 
 @nothing_returned
 def findLearningRate(X, y, theta, alpha, num_iters):
-    print(X)
+    print(X, y, theta, alpha, num_iters)
 
 
 @nothing_returned
 def stochasticDescent(X, y, theta, alpha, order):
-    print(X)
+    print(X, y, theta, alpha, order)
 
 
 @nothing_returned
@@ -68,22 +73,22 @@ def meanNormalize(X):
 
 @nothing_returned
 def polyFeatures(x, degree):
-    print(x)
+    print(x, degree)
 
 
 @nothing_returned
 def rSquared(predicted, actual):
-    print(predicted)
+    print(predicted, actual)
 
 
 @nothing_returned
 def trainTestSplit(X, y, order, m_train):
-    print(X)
+    print(X, y, order, m_train)
 
 
 @nothing_returned
 def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
-    print(X_train)
+    print(X_train, y_train, X_test, y_test, alpha, num_iters)
 
 
 @fixed_answer
@@ -163,47 +168,47 @@ def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
 
 @outside_name
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
-    return X / m
+    return X / data
 
 
 @outside_name
 def findLearningRate(X, y, theta, alpha, num_iters):
-    return X / m
+    return X / data
 
 
 @outside_name
 def stochasticDescent(X, y, theta, alpha, order):
-    return X / m
+    return X / data
 
 
 @outside_name
 def minMaxScale(X):
-    return X / m
+    return X / data
 
 
 @outside_name
 def meanNormalize(X):
-    return X / m
+    return X / data
 
 
 @outside_name
 def polyFeatures(x, degree):
-    return x / m
+    return x / data
 
 
 @outside_name
 def rSquared(predicted, actual):
-    return predicted / m
+    return predicted / data
 
 
 @outside_name
 def trainTestSplit(X, y, order, m_train):
-    return X / m
+    return X / data
 
 
 @outside_name
 def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
-    return X_train / m
+    return X_train / data
 
 
 @left_behind

@@ -18,7 +18,9 @@ def one_by_one(X, y, theta, alpha):
     return theta
 
 
-def run(X, y, theta, alpha, tolerance, target, max_iters, stops=None, first=None, J=cost, step=None):
+def run(
+    X, y, theta, alpha, tolerance, target, max_iters, stops=None, first=None, J=cost, step=None
+):
     """The right descent, but for the parts that are given. `stops` sees the last two costs."""
     stops = stops or (lambda old, new: old - new <= tolerance or new <= target)
     costs = [J(X, y, theta) if first is None else first]
@@ -34,15 +36,26 @@ def run(X, y, theta, alpha, tolerance, target, max_iters, stops=None, first=None
     "rise-not-noticed",
     "You go on after the cost has risen. The size of the change is not enough: look at its sign, "
     "and stop at the first rise.",
+    price=0.5,
 )
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
-    return run(X, y, theta, alpha, tolerance, target, max_iters, lambda a, b: abs(a - b) <= tolerance or b <= target)
+    return run(
+        X,
+        y,
+        theta,
+        alpha,
+        tolerance,
+        target,
+        max_iters,
+        lambda a, b: abs(a - b) <= tolerance or b <= target,
+    )
 
 
 @mistake(
     "first-step-not-compared",
     "You never stop after the first step, since you have nothing to compare it with. Work out "
     "the cost of the starting theta before the loop.",
+    price=0.5,
 )
 def descendUntil(*arguments):
     return run(*arguments, first=np.inf)
@@ -51,7 +64,8 @@ def descendUntil(*arguments):
 @mistake(
     "stops-at-once",
     "You always stop after one step. The fall is the old cost minus the new, and the first old "
-    "cost is that of the starting theta, not 0. Check too where `return` is indented.",
+    "cost is that of the starting theta, not 0.",
+    price=0.25,
     each={"FIRST": [0.0, None]},
 )
 def descendUntil(*arguments):
@@ -61,14 +75,28 @@ def descendUntil(*arguments):
 @mistake(
     "compared-with-the-start",
     "You compare every cost with the starting one. After each step, the new cost must become the old.",
+    price=0.5,
 )
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
     start = cost(X, y, theta)
-    final, costs, _ = run(X, y, theta, alpha, tolerance, target, max_iters, lambda a, b: start - b <= tolerance or b <= target)
+    final, costs, _ = run(
+        X,
+        y,
+        theta,
+        alpha,
+        tolerance,
+        target,
+        max_iters,
+        lambda a, b: start - b <= tolerance or b <= target,
+    )
     return final, costs, costs[-1] > start
 
 
-@mistake("target-ignored", "You go on after the cost has reached the target. That alone is a reason to stop.")
+@mistake(
+    "target-ignored",
+    "You go on after the cost has reached the target. That alone is a reason to stop.",
+    price=0.5,
+)
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
     return run(X, y, theta, alpha, tolerance, -1, max_iters)
 
@@ -77,22 +105,44 @@ def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
     "tolerance-ignored",
     "You go on when the cost falls by less than the tolerance. Compare the tolerance with the "
     "fall in one step, not with the cost itself.",
+    price=0.5,
 )
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
     return run(X, y, theta, alpha, 0, target, max_iters)
 
 
-@mistake("both-reasons-needed", "You wait for a small fall and the target together. Either is enough: `or`, not `and`.")
+@mistake(
+    "both-reasons-needed",
+    "You wait for a small fall and the target together. Either is enough: `or`, not `and`.",
+    price=0.5,
+)
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
-    return run(X, y, theta, alpha, tolerance, target, max_iters, lambda a, b: b > a or (a - b <= tolerance and b <= target))
+    return run(
+        X,
+        y,
+        theta,
+        alpha,
+        tolerance,
+        target,
+        max_iters,
+        lambda a, b: b > a or (a - b <= tolerance and b <= target),
+    )
 
 
-@mistake("never-stops-early", "You always take max_iters steps. Leave the loop as soon as there is a reason to stop.")
+@mistake(
+    "never-stops-early",
+    "You always take max_iters steps. Leave the loop as soon as there is a reason to stop.",
+    price=0.25,
+)
 def descendUntil(*arguments):
     return run(*arguments, stops=lambda a, b: False)
 
 
-@mistake("limit-ignored", "You go on past max_iters steps. Count the steps, and stop at that limit.")
+@mistake(
+    "limit-ignored",
+    "You go on past max_iters steps. Count the steps, and stop at that limit.",
+    price=0.5,
+)
 def descendUntil(*arguments):
     return run(*arguments[:-1], 1000)
 
@@ -101,6 +151,7 @@ def descendUntil(*arguments):
     "limit-off-by-one",
     "When nothing else stops it, your descent takes one step more or less than max_iters. Check "
     "where your count starts and ends.",
+    price=0.5,
     each={"EXTRA": [-1, 1]},
 )
 def descendUntil(*arguments):
@@ -113,7 +164,16 @@ def descendUntil(*arguments):
     kind="slip",
 )
 def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
-    return run(X, y, theta, alpha, tolerance, target, max_iters, lambda a, b: (a - b) / a <= tolerance or b <= target)
+    return run(
+        X,
+        y,
+        theta,
+        alpha,
+        tolerance,
+        target,
+        max_iters,
+        lambda a, b: (a - b) / a <= tolerance or b <= target,
+    )
 
 
 @mistake(
@@ -134,6 +194,7 @@ def descendUntil(X, y, theta, alpha, tolerance, target, max_iters):
 @mistake(
     "cost-is-not-J",
     "The cost that you record and test is not J. J divides the sum of the squared errors by 2m.",
+    price=0.5,
     each={"FACTOR": ["2", "m", "2m"]},
 )
 def descendUntil(X, y, *rest):
@@ -141,7 +202,11 @@ def descendUntil(X, y, *rest):
     return run(X, y, *rest, J=lambda *given: factor * cost(*given))
 
 
-@mistake("gradient-not-averaged", "Your steps are m times too large. Divide the gradient by the number of examples.")
+@mistake(
+    "gradient-not-averaged",
+    "Your steps are m times too large. Divide the gradient by the number of examples.",
+    price=0.5,
+)
 def descendUntil(X, y, theta, alpha, *rule):
     return run(X, y, theta, alpha * len(y), *rule)
 
@@ -149,13 +214,18 @@ def descendUntil(X, y, theta, alpha, *rule):
 @mistake(
     "gradient-off-by-two",
     "Your steps are twice or half the right size. The cost divides by 2m, and its gradient by m.",
+    price=0.5,
     each={"FACTOR": [2, 0.5]},
 )
 def descendUntil(X, y, theta, alpha, *rule):
     return run(X, y, theta, alpha * FACTOR, *rule)
 
 
-@mistake("sign-flipped", "You step uphill. The error is the prediction minus y, and the step is subtracted from theta.")
+@mistake(
+    "sign-flipped",
+    "You step uphill. The error is the prediction minus y, and the step is subtracted from theta.",
+    price=0.5,
+)
 def descendUntil(X, y, theta, alpha, *rule):
     return run(X, y, theta, -alpha, *rule)
 
@@ -164,12 +234,17 @@ def descendUntil(X, y, theta, alpha, *rule):
     "sequential-update",
     "Each component is updated with the new values of those before it. Every component must be "
     "computed from the same old theta.",
+    price=0.5,
 )
 def descendUntil(*arguments):
     return run(*arguments, step=one_by_one)
 
 
-@mistake("given-theta-ignored", "You start from zeros. Start from the theta that is passed in.")
+@mistake(
+    "given-theta-ignored",
+    "You start from zeros. Start from the theta that is passed in.",
+    price=0.5,
+)
 def descendUntil(X, y, theta, *rest):
     return run(X, y, 0 * theta, *rest)
 
@@ -195,7 +270,11 @@ def descendUntil(*arguments):
     return theta, costs, not rose if MEANING == "opposite" else rose or len(costs) == arguments[-1]
 
 
-@mistake("history-too-long", "J_history begins with the starting cost. Use that to compare with, but do not return it.", kind="slip")
+@mistake(
+    "history-too-long",
+    "J_history begins with the starting cost. Use that to compare with, but do not return it.",
+    kind="slip",
+)
 def descendUntil(X, y, theta, *rest):
     final, costs, rose = run(X, y, theta, *rest)
     return final, [cost(X, y, theta), *costs], rose
@@ -223,7 +302,11 @@ def descendUntil(*arguments):
     return theta, costs[:-1] if ALWAYS or len(costs) < arguments[-1] else costs, rose
 
 
-@mistake("history-before-update", "You record each cost before the step. Record it after theta has moved.", kind="slip")
+@mistake(
+    "history-before-update",
+    "You record each cost before the step. Record it after theta has moved.",
+    kind="slip",
+)
 def descendUntil(X, y, theta, *rest):
     final, costs, rose = run(X, y, theta, *rest)
     return final, [cost(X, y, theta), *costs[:-1]], rose

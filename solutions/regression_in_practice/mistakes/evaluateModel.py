@@ -44,6 +44,7 @@ def evaluateModel(*arguments):
     "test-scaled-by-itself",
     "You scale the test rows with their own mean and deviation. theta was learned on the "
     "training rows' scale, so use the training rows' statistics for both sets.",
+    price=0.5,
     each=BOTH,
 )
 def evaluateModel(X_train, y_train, X_test, *rest):
@@ -54,6 +55,7 @@ def evaluateModel(X_train, y_train, X_test, *rest):
     "statistics-of-all-rows",
     "You take the mean and deviation of both sets together, so the test rows shape the model. "
     "Take them from the training rows alone.",
+    price=0.5,
     each=BOTH,
 )
 def evaluateModel(X_train, y_train, X_test, *rest):
@@ -61,54 +63,110 @@ def evaluateModel(X_train, y_train, X_test, *rest):
     return fitted(ones(scaled(X_train, both)), y_train, ones(scaled(X_test, both)), *rest)
 
 
-@mistake("test-not-scaled", "You scale the training rows but not the test rows. theta fits scaled rows only.", each=BOTH)
+@mistake(
+    "test-not-scaled",
+    "You scale the training rows but not the test rows. theta fits scaled rows only.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, *rest):
     return fitted(ones(scaled(X_train, X_train)), y_train, ones(X_test), *rest)
 
 
-@mistake("nothing-scaled", "You descend on the features as they come. Turn them into z-scores first.")
+@mistake(
+    "nothing-scaled",
+    "You descend on the features as they come. Turn them into z-scores first.",
+    price=0.25,
+)
 def evaluateModel(X_train, y_train, X_test, *rest):
     return fitted(ones(X_train), y_train, ones(X_test), *rest)
 
 
-@mistake("scales-by-range", "You scale by the range. This exercise asks for z-scores.", kind="slip", each={"CENTRE": ["min", "mean"]})
+@mistake(
+    "scales-by-range",
+    "You scale by the range. This exercise asks for z-scores.",
+    kind="slip",
+    each={"CENTRE": ["min", "mean"]},
+)
 def evaluateModel(X_train, y_train, X_test, *rest):
     centre, span = getattr(X_train, CENTRE)(axis=0), np.ptp(X_train, axis=0)
     return fitted(ones((X_train - centre) / span), y_train, ones((X_test - centre) / span), *rest)
 
 
-@mistake("no-axis", "You take one mean and deviation over the whole table. Each column needs its own.", each=BOTH)
+@mistake(
+    "no-axis",
+    "You take one mean and deviation over the whole table. Each column needs its own.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, *rest):
-    return fitted(ones(scaled(X_train, X_train.ravel())), y_train, ones(scaled(X_test, X_train.ravel())), *rest)
+    return fitted(
+        ones(scaled(X_train, X_train.ravel())),
+        y_train,
+        ones(scaled(X_test, X_train.ravel())),
+        *rest,
+    )
 
 
-@mistake("no-intercept", "Your model has no intercept. After scaling, put a column of ones in front of each set.", each=BOTH)
+@mistake(
+    "no-intercept",
+    "Your model has no intercept. After scaling, put a column of ones in front of each set.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, *rest):
     return fitted(scaled(X_train, X_train), y_train, scaled(X_test, X_train), *rest)
 
 
-@mistake("fitted-to-test-rows", "You fit a second theta to the test rows. Measure them with the theta from the training rows.", each=BOTH)
+@mistake(
+    "fitted-to-test-rows",
+    "You fit a second theta to the test rows. Measure them with the theta from the training rows.",
+    price=0.25,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
     test = ones(scaled(X_test, X_train))
-    return fitted(test, y_test, test, y_test, alpha, num_iters)[0], *run(X_train, y_train, X_test, y_test, alpha, num_iters)[1:]
+    return fitted(test, y_test, test, y_test, alpha, num_iters)[0], *run(
+        X_train, y_train, X_test, y_test, alpha, num_iters
+    )[1:]
 
 
-@mistake("tested-on-training-rows", "Your test RMS is the training RMS. Predict the test rows for it.", each=BOTH)
+@mistake(
+    "tested-on-training-rows",
+    "Your test RMS is the training RMS. Predict the test rows for it.",
+    price=0.25,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, y_test, *rest):
     return run(X_train, y_train, X_train, y_train, *rest)
 
 
-@mistake("exact-fit", "You solve for the optimum. Take num_iters steps of descent from zeros, even if they fall short of it.", each=BOTH)
+@mistake(
+    "exact-fit",
+    "You solve for the optimum. Take num_iters steps of descent from zeros, even if they fall short of it.",
+    price=0.25,
+    each=BOTH,
+)
 def evaluateModel(*arguments):
     return run(*arguments, fit=lambda X, y, *_: np.linalg.pinv(X) @ y)
 
 
-@mistake("gradient-not-averaged", "Your steps are m times too large. Divide the gradient by the number of training rows.", each=BOTH)
+@mistake(
+    "gradient-not-averaged",
+    "Your steps are m times too large. Divide the gradient by the number of training rows.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
     return run(X_train, y_train, X_test, y_test, alpha * len(y_train), num_iters)
 
 
-@mistake("one-step-too-few", "You take one step too few, as range(1, num_iters) does. Count from 0.", each=BOTH)
+@mistake(
+    "one-step-too-few",
+    "You take one step too few. Check where your count starts and ends: range(1, num_iters) is one short.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(*arguments):
     return run(*arguments[:-1], arguments[-1] - 1)
 
@@ -116,13 +174,19 @@ def evaluateModel(*arguments):
 @mistake(
     "square-after-mean",
     "You average the errors before you square them, so they cancel. Square, average, and only then take the root.",
+    price=0.25,
     each=BOTH,
 )
 def evaluateModel(*arguments):
     return run(*arguments, measure=lambda errors: abs(errors.mean()))
 
 
-@mistake("root-before-mean", "You average the sizes of the errors. Square, average, and only then take the root.", each=BOTH)
+@mistake(
+    "root-before-mean",
+    "You average the sizes of the errors. Square, average, and only then take the root.",
+    price=0.25,
+    each=BOTH,
+)
 def evaluateModel(*arguments):
     return run(*arguments, measure=lambda errors: np.abs(errors).mean())
 
@@ -130,18 +194,31 @@ def evaluateModel(*arguments):
 @mistake(
     "cost-for-rms",
     "You return J, its root, or the mean squared error. The RMS is the root of the mean squared error, with no half.",
+    price=0.5,
     each={**BOTH, "FORM": [(1, 1), (2, 1), (2, 0.5)]},
 )
 def evaluateModel(*arguments):
     return run(*arguments, measure=lambda errors: (np.mean(errors**2) / FORM[0]) ** FORM[1])
 
 
-@mistake("test-divided-by-training-size", "You divide the test rows' squared errors by the number of training rows. Each set has its own m.", each=BOTH)
+@mistake(
+    "test-divided-by-training-size",
+    "You divide the test rows' squared errors by the number of training rows. Each set has its own m.",
+    price=0.5,
+    each=BOTH,
+)
 def evaluateModel(X_train, y_train, *rest):
-    return run(X_train, y_train, *rest, measure=lambda errors: np.sqrt(np.sum(errors**2) / len(y_train)))
+    return run(
+        X_train, y_train, *rest, measure=lambda errors: np.sqrt(np.sum(errors**2) / len(y_train))
+    )
 
 
-@mistake("intercept-last", "Your intercept is the last entry of theta. Put the column of ones in front.", kind="slip", each=BOTH)
+@mistake(
+    "intercept-last",
+    "Your intercept is the last entry of theta. Put the column of ones in front.",
+    kind="slip",
+    each=BOTH,
+)
 def evaluateModel(*arguments):
     *errors, theta = run(*arguments)
     return *errors, np.roll(theta, -1)

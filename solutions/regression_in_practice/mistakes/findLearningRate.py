@@ -16,7 +16,9 @@ def trial(X, y, theta, rate, steps):
     return theta, path
 
 
-def search(X, y, theta, alpha, steps, grow=lambda rate: 3 * rate, bar=lambda path, costs: path[0], gain=1):
+def search(
+    X, y, theta, alpha, steps, grow=lambda rate: 3 * rate, bar=lambda path, costs: path[0], gain=1
+):
     """The right search, but for the parts that are given. A trial must end below `bar`."""
     best, costs = 0, []
     while True:
@@ -29,6 +31,7 @@ def search(X, y, theta, alpha, steps, grow=lambda rate: 3 * rate, bar=lambda pat
 @mistake(
     "returns-the-failed-rate",
     "You return the rate that failed. Keep the last one that worked, and return that.",
+    price=0.5,
     each={"EVEN_THE_FIRST": [True, False]},
 )
 def findLearningRate(X, y, theta, alpha, num_iters):
@@ -50,13 +53,18 @@ def findLearningRate(X, y, theta, alpha, num_iters):
 @mistake(
     "not-tripled",
     "Your rates do not go alpha, 3 alpha, 9 alpha. Multiply the last rate by 3 each time.",
+    price=0.5,
     each={"FACTOR": [2, 10]},
 )
 def findLearningRate(*arguments):
     return search(*arguments, grow=lambda rate: FACTOR * rate)
 
 
-@mistake("first-rate-skipped", "You triple alpha before you try it. The first trial uses alpha itself.", kind="slip")
+@mistake(
+    "first-rate-skipped",
+    "You triple alpha before you try it. The first trial uses alpha itself.",
+    kind="slip",
+)
 def findLearningRate(X, y, theta, alpha, num_iters):
     return search(X, y, theta, 3 * alpha, num_iters)
 
@@ -64,6 +72,7 @@ def findLearningRate(X, y, theta, alpha, num_iters):
 @mistake(
     "given-alpha-ignored",
     "You start the search from a rate of your own. Start from the alpha that is passed in.",
+    price=0.5,
     each={"FIRST": [0.001, 0.01]},
 )
 def findLearningRate(X, y, theta, alpha, num_iters):
@@ -74,6 +83,7 @@ def findLearningRate(X, y, theta, alpha, num_iters):
     "trial-continues",
     "Each trial starts where the one before it ended. Start each from the given theta. If your "
     "descent changes its theta in place, hand it a copy.",
+    price=0.5,
     each={"BAR": ["given", "current"]},
 )
 def findLearningRate(X, y, theta, alpha, num_iters):
@@ -89,6 +99,7 @@ def findLearningRate(X, y, theta, alpha, num_iters):
 @mistake(
     "compared-with-last-trial",
     "You compare each trial with the one before it. Compare every trial with the cost of the given theta.",
+    price=0.25,
 )
 def findLearningRate(*arguments):
     return search(*arguments, bar=lambda path, costs: costs[-1] if costs else path[0])
@@ -122,23 +133,39 @@ def findLearningRate(X, y, theta, alpha, num_iters):
         best, alpha = alpha, 3 * alpha
 
 
-@mistake("gradient-not-averaged", "Your steps are m times too large. Divide the gradient by the number of examples.")
+@mistake(
+    "gradient-not-averaged",
+    "Your steps are m times too large. Divide the gradient by the number of examples.",
+    price=0.5,
+)
 def findLearningRate(X, y, *rest):
     return search(X, y, *rest, gain=len(y))
 
 
-@mistake("sign-flipped", "You step uphill, so even the first trial fails. Subtract the step from theta.")
+@mistake(
+    "sign-flipped",
+    "You step uphill, so even the first trial fails. Subtract the step from theta.",
+    price=0.5,
+)
 def findLearningRate(*arguments):
     return search(*arguments, gain=-1)
 
 
-@mistake("failed-cost-left-out", "costs lacks the trial that failed. Record each cost before you test it.", kind="slip")
+@mistake(
+    "failed-cost-left-out",
+    "costs lacks the trial that failed. Record each cost before you test it.",
+    kind="slip",
+)
 def findLearningRate(*arguments):
     rate, costs = search(*arguments)
     return rate, costs[:-1]
 
 
-@mistake("starting-cost-included", "costs begins with the starting cost. It holds one cost for each trial only.", kind="slip")
+@mistake(
+    "starting-cost-included",
+    "costs begins with the starting cost. It holds one cost for each trial only.",
+    kind="slip",
+)
 def findLearningRate(X, y, theta, *rest):
     rate, costs = search(X, y, theta, *rest)
     return rate, [cost(X, y, theta), *costs]
@@ -155,7 +182,12 @@ def findLearningRate(X, y, *rest):
     return rate, np.array(costs) * {"2": 2, "m": len(y), "2m": 2 * len(y)}[FACTOR]
 
 
-@mistake("wrong-returns", "The rate is right, but return exactly two values: rate, then costs.", kind="slip", each={"ALONE": [True, False]})
+@mistake(
+    "wrong-returns",
+    "The rate is right, but return exactly two values: rate, then costs.",
+    kind="slip",
+    each={"ALONE": [True, False]},
+)
 def findLearningRate(*arguments):
     rate, costs = search(*arguments)
     return rate if ALONE else (costs, rate)

@@ -31,26 +31,50 @@ no_axis = mistake(
     "no-axis",
     "You take one statistic over the whole table, but each column needs its own. A pandas "
     "DataFrame works column by column unasked. A numpy array must be told the axis.",
+    price=0.5,
     each={"AXES": [(None, None), (0, None), (None, 0)]},
 )
 ROW_ADVICE = "You take the statistics of each row. A feature is a column, so work down the rows, along the other axis."
-wrong_axis = mistake("wrong-axis", ROW_ADVICE)
-axis_error = mistake("wrong-axis", ROW_ADVICE, raises=r"could not be broadcast together with shapes \((\d+),(\d+)\) \(\1,\)")
-by_maximum = mistake("divides-by-maximum", "You divide by the largest value. The range is the largest minus the smallest.")
+wrong_axis = mistake("wrong-axis", ROW_ADVICE, price=0.25)
+axis_error = mistake(
+    "wrong-axis",
+    ROW_ADVICE,
+    price=0.25,
+    raises=r"could not be broadcast together with shapes \((\d+),(\d+)\) \(\1,\)",
+)
+by_maximum = mistake(
+    "divides-by-maximum",
+    "You divide by the largest value. The range is the largest minus the smallest.",
+    price=0.5,
+)
 by_deviation = mistake(
     "divides-by-deviation",
     "You divide by the standard deviation, as z-scores do. This exercise divides by the range.",
+    price=0.25,
     each={"DDOF": [0, 1]},
 )
-no_brackets = mistake("missing-brackets", "Division comes before subtraction, so you divide only what you subtract. Use brackets.")
-not_shifted = mistake("not-shifted", "You divide by the range, but subtract nothing first.")
-not_divided = mistake("not-divided", "You shift each column, but do not divide by its range afterwards.")
+no_brackets = mistake(
+    "missing-brackets",
+    "Division comes before subtraction, so you divide only what you subtract. Use brackets.",
+    price=0.5,
+)
+not_shifted = mistake(
+    "not-shifted", "You divide by the range, but subtract nothing first.", price=0.5
+)
+not_divided = mistake(
+    "not-divided", "You shift each column, but do not divide by its range afterwards.", price=0.5
+)
 other_centre = mistake(
     "other-scaling",
     "You have the two scalings mixed up. minMaxScale subtracts each column's smallest value, and "
     "meanNormalize its mean.",
+    price=0.25,
 )
-untouched = mistake("untouched-copy", "X comes back as it went in. Store the scaled values in the array that you return.")
+untouched = mistake(
+    "untouched-copy",
+    "X comes back as it went in. Store the scaled values in the array that you return.",
+    price=0,
+)
 integers = mistake(
     "integer-X",
     "An array of integers cannot hold the scaled values, and a copy of X keeps its type. Convert X to float first.",

@@ -29,6 +29,7 @@ def run(X, y, theta, alpha, order, slope=None):
     "still-divided-by-m",
     "You still divide the step by m, or by the number of steps. A step looks at one example, so "
     "there is nothing to average.",
+    price=0.5,
     each={"BY_ROWS": [True, False]},
 )
 def stochasticDescent(X, y, theta, alpha, order):
@@ -38,6 +39,7 @@ def stochasticDescent(X, y, theta, alpha, order):
 @mistake(
     "whole-batch",
     "Every step of yours looks at all the examples, which is batch descent. Use only the row that order names.",
+    price=0.25,
     each={"MEAN": [True, False]},
 )
 def stochasticDescent(X, y, theta, alpha, order):
@@ -47,6 +49,7 @@ def stochasticDescent(X, y, theta, alpha, order):
 @mistake(
     "rows-misaligned",
     "You pair one example's features with another's y. Index X and y with the same row number from order.",
+    price=0.5,
     each={"ORDERED": ["X", "y"]},
 )
 def stochasticDescent(X, y, theta, alpha, order):
@@ -58,20 +61,34 @@ def stochasticDescent(X, y, theta, alpha, order):
     "order-ignored",
     "You go through the rows from the top. Visit the rows that order lists, as it lists them: "
     "its entries are the row numbers, not its positions.",
+    price=0.25,
     each={"ROWS": ["all", "positions", "wrapped", "sorted"]},
 )
 def stochasticDescent(X, y, theta, alpha, order):
     steps = np.arange(len(order))
-    rows = {"all": range(len(y)), "positions": steps, "wrapped": steps % len(y), "sorted": np.sort(order)}
+    rows = {
+        "all": range(len(y)),
+        "positions": steps,
+        "wrapped": steps % len(y),
+        "sorted": np.sort(order),
+    }
     return run(X, y, theta, alpha, rows[ROWS])
 
 
-@mistake("one-step-for-each-row", "You take m steps. Take one for each entry of order, however long it is.")
+@mistake(
+    "one-step-for-each-row",
+    "You take m steps. Take one for each entry of order, however long it is.",
+    price=0.5,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, alpha, [order[step] for step in range(len(y))])
 
 
-@mistake("rows-counted-from-one", "You take 1 from each row number. The numbers in order already count from 0.")
+@mistake(
+    "rows-counted-from-one",
+    "You take 1 from each row number. The numbers in order already count from 0.",
+    price=0.5,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, alpha, order - 1)
 
@@ -80,6 +97,7 @@ def stochasticDescent(X, y, theta, alpha, order):
     "sequential-update",
     "You work out the error again for each component, after others have moved. Find it once a "
     "step, and use it for every component.",
+    price=0.5,
 )
 def stochasticDescent(X, y, theta, alpha, order):
     def slope(start, i):
@@ -91,17 +109,29 @@ def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, alpha, order, slope)
 
 
-@mistake("stale-error", "Every error is that of the starting theta. Each step must use the theta that the last one left.")
+@mistake(
+    "stale-error",
+    "Every error is that of the starting theta. Each step must use the theta that the last one left.",
+    price=0.25,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, alpha, order, lambda t, i: error(X, y, theta, i) * X[i])
 
 
-@mistake("x-factor-missing", "Every component moves alike. Multiply the error by the example's features.")
+@mistake(
+    "x-factor-missing",
+    "Every component moves alike. Multiply the error by the example's features.",
+    price=0.25,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, alpha, order, lambda t, i: error(X, y, t, i))
 
 
-@mistake("sign-flipped", "You step uphill. The error is the prediction minus y, and the step is subtracted from theta.")
+@mistake(
+    "sign-flipped",
+    "You step uphill. The error is the prediction minus y, and the step is subtracted from theta.",
+    price=0.5,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, -alpha, order)
 
@@ -109,23 +139,49 @@ def stochasticDescent(X, y, theta, alpha, order):
 @mistake(
     "gradient-off-by-two",
     "Your steps are twice or half the right size. The 2 from the square cancels the half in the loss.",
+    price=0.5,
     each={"FACTOR": [2, 0.5]},
 )
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, theta, FACTOR * alpha, order)
 
 
-@mistake("return-inside-loop", "Only the first step takes effect. Check that `return` comes after the loop.")
+@mistake(
+    "return-inside-loop",
+    "Only one step is taken, and only one loss is recorded. Check that `return` comes after the loop.",
+    price=0.5,
+    needs_every_value=True,
+    each={"PADDED": [False, True]},
+)
 def stochasticDescent(X, y, theta, alpha, order):
-    return run(X, y, theta, alpha, order[:1])
+    final, losses = run(X, y, theta, alpha, order[:1])
+    return final, losses + [0] * (len(order) - 1) * PADDED
 
 
-@mistake("given-theta-ignored", "You start from zeros. Start from the theta that is passed in.")
+@mistake(
+    "one-step-only",
+    "theta ends where the first step takes it. Every entry of order must move it once more.",
+    price=0.25,
+)
+def stochasticDescent(X, y, theta, alpha, order):
+    final, _ = run(X, y, theta, alpha, order[:1])
+    return final, [error(X, y, theta if k == 0 else final, i) ** 2 / 2 for k, i in enumerate(order)]
+
+
+@mistake(
+    "given-theta-ignored",
+    "You start from zeros. Start from the theta that is passed in.",
+    price=0.5,
+)
 def stochasticDescent(X, y, theta, alpha, order):
     return run(X, y, 0 * theta, alpha, order)
 
 
-@mistake("loss-after-step", "You record each loss after the step. Use the error that the step itself used.", kind="slip")
+@mistake(
+    "loss-after-step",
+    "You record each loss after the step. Use the error that the step itself used.",
+    kind="slip",
+)
 def stochasticDescent(X, y, theta, alpha, order):
     path = walk(X, y, theta, alpha, order)
     return path[-1], [error(X, y, t, i) ** 2 / 2 for t, i in zip(path[1:], order)]
@@ -167,12 +223,22 @@ def stochasticDescent(X, y, theta, alpha, order):
     return final, kept
 
 
-@mistake("losses-never-filled", "losses is made but never filled. Store a loss in it at each step.", kind="slip", each={"LENGTH": [0, 1]})
+@mistake(
+    "losses-never-filled",
+    "losses is made but never filled. Store a loss in it at each step.",
+    kind="slip",
+    each={"LENGTH": [0, 1]},
+)
 def stochasticDescent(*arguments):
     return run(*arguments)[0], np.zeros(LENGTH * len(arguments[-1]))
 
 
-@mistake("wrong-returns", "theta is right, but return exactly two values: theta, then losses.", kind="slip", each={"ALONE": [True, False]})
+@mistake(
+    "wrong-returns",
+    "theta is right, but return exactly two values: theta, then losses.",
+    kind="slip",
+    each={"ALONE": [True, False]},
+)
 def stochasticDescent(*arguments):
     theta, losses = run(*arguments)
     return theta if ALONE else (losses, theta)

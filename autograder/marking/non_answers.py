@@ -1,0 +1,64 @@
+"""Results that show no work: a fixed answer, nothing, zeros, or an argument given back."""
+
+import math
+
+from autograder.marking.attempt import Attempt
+from autograder.marking.comparison import flat, part_of
+from autograder.marking.findings import Worthless
+from autograder.marking.key import MAIN, Values
+from autograder.protocol.values import NOTHING
+
+# So few different answers to so many different questions were not calculated.
+FEW_ANSWERS, MANY_QUESTIONS = 2, 5
+
+
+def why_worthless(attempt: Attempt) -> Worthless | None:
+    if not attempt.wrong[MAIN]:
+        return None
+    if all(attempt.part(call, MAIN) == NOTHING for call in attempt.calls):
+        return "nothing returned"
+    if all(_is_an_argument(attempt, call) for call in attempt.calls):
+        return "argument returned"
+    return "fixed answer" if is_typed_in(attempt) or _is_looked_up(attempt) else None
+
+
+def is_typed_in(attempt: Attempt) -> bool:
+    """True if it gives the same finite numbers on every call, which no right answer does."""
+    # Other shapes can reduce any code to a constant, and a typed-in answer needs none.
+    if len(attempt.calls) <= 2 or attempt.approach.forms:
+        return False
+    first, *others = (attempt.part(call, MAIN) for call in attempt.calls)
+    if not (isinstance(first, Values) and first.data and attempt.wrong[MAIN]):
+        return False
+    return all(other == first for other in others) and all(map(math.isfinite, flat(first)))
+
+
+def is_template(attempt: Attempt) -> bool:
+    """True if it leaves an argument unread, and its result is still at its starting value."""
+    count = len(attempt.key.calls[0].arguments)
+    if not any(place < count for place in attempt.approach.candidate.ignores):
+        return False
+    return all(_is_blank(attempt, call) or _is_an_argument(attempt, call) for call in attempt.calls)
+
+
+def _is_looked_up(attempt: Attempt) -> bool:
+    """True if it knows some public answers, and has one or two for all that it was not shown."""
+    hidden = attempt.calls[len(attempt.public_calls) :]
+    if not (hidden and attempt.wrong[MAIN].issuperset(hidden)):
+        return False
+    answers = {attempt.part(call, MAIN) for call in attempt.wrong[MAIN]}
+    # An error is no answer, and honest code can raise on every large input.
+    is_few = len(answers) <= FEW_ANSWERS and None not in answers
+    return is_few and len(attempt.wrong[MAIN]) >= MANY_QUESTIONS
+
+
+def _is_blank(attempt: Attempt, call: int) -> bool:
+    given = attempt.part(call, MAIN)
+    if isinstance(given, Values):
+        return not flat(given).any()
+    # A function that prints its result has been worked on.
+    return given in (NOTHING, "ellipsis") and not attempt.returned[call].printed
+
+
+def _is_an_argument(attempt: Attempt, call: int) -> bool:
+    return attempt.part(call, MAIN) in map(part_of, attempt.key.calls[call].arguments)
