@@ -152,6 +152,22 @@ def test_one_person_is_one_row_when_a_roster_comes_later(course, tmp_path):
     assert statuses == ["needs_attention", "needs_attention", "not_handed_in", "graded"]
 
 
+def test_an_entry_follows_its_student_when_a_roster_gives_their_id_to_another(tmp_path):
+    handins, out = canvas(tmp_path / "in", "oneab_11_901"), tmp_path / "out"
+    canvas(handins, "twocd_12_902", rms=WRONG_RMS)
+    grade(handins, out)
+    adjust(out, "student_id,points,name\n11,-3,oneab\n")
+    roster = tmp_path / "roster.csv"
+    roster.write_text("Student,ID,SIS User ID,Section\nOne Ab,11,12,A\nTwo Cd,12,11,A\n", "utf-8")
+    assert "No score changed" in grade(handins, out, "--roster", roster)
+    assert totals(out) == {"11": "85", "12": "97"}
+    assert "np.sin" in feedback(out, "11")
+    adjust(out, "student_id,points,name\n11,-3,\n")
+    assert totals(out) == {"11": "", "12": ""}
+    adjust(out, "student_id,points,name\n11,-3,Cd Two\n")
+    assert totals(out) == {"11": "82", "12": "100"}
+
+
 def test_an_annotated_document_outlasts_regrading_and_replacement(course, tmp_path):
     handins, out = write_students(tmp_path / "in", "a", "b"), tmp_path / "out"
     for student in "ab":

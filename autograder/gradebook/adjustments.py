@@ -36,8 +36,8 @@ class Adjustment(Struct, frozen=True):
     comment: str | None = None
     extension: Extension | None = None
     override: float | None = None
-    # Doubts about whose entry this is.
-    listed: tuple[Message, ...] = ()
+    # Set where the entry may be another student's.
+    holds: tuple[Message, ...] = ()
 
     @property
     def filled(self) -> dict[str, object]:
@@ -166,22 +166,31 @@ class StudentFinder:
         return self._by_id.find(typed) is not None
 
     def find(self, typed: str, name: str) -> tuple[list[Row], tuple[Message, ...]]:
-        """The students meant, and any doubt about that."""
+        """The students meant, and why they are held if that cannot be told."""
         now, formerly = self._by_id.find(typed), self._formerly.get(id_key(typed), [])
         if now is None:
             alias = self._by_alias.find(typed)
             return formerly or ([alias] if alias else []), ()
         if not formerly or now in formerly:
             return [now], ()
-        doubt = message(
-            "The id {id} in adjustments.csv is now {now}'s and was {before}'s. Check that its "
-            "entries went to the right student.",
-            id=typed,
-            now=now.student.name or now.id,
-            before=formerly[0].student.name or formerly[0].id,
-        )
-        named = [row for row in formerly if name and _same_name(row.student.name, name)]
-        return named or [now], (doubt,)
+        return _told_by_name(typed, name, now, formerly)
+
+
+def _told_by_name(
+    typed: str, name: str, now: Row, formerly: list[Row]
+) -> tuple[list[Row], tuple[Message, ...]]:
+    """A roster gave this id to another student, and the entry may be from before or after."""
+    for rows in ([now], formerly):
+        if name and any(_same_name(row.student.name, name) for row in rows):
+            return rows, ()
+    hold = message(
+        "The id {id} in adjustments.csv is now {now}'s and was {before}'s. Write the name of the "
+        "one that you mean beside it.",
+        id=typed,
+        now=now.student.name or now.id,
+        before=formerly[0].student.name or formerly[0].id,
+    )
+    return [now, *formerly], (hold,)
 
 
 def _same_name(one: str, other: str) -> bool:
@@ -200,7 +209,7 @@ def _read_file(path: Path, book: Gradebook, students: StudentFinder) -> Adjustme
     for line in sheet.rows:
         adjustment = _read_line(sheet, line, columns, most)
         typed = line[ids] if students.knows(line[ids]) else sheet.identifier(line, ids)
-        rows, doubts = students.find(typed, line[columns["name"]])
+        rows, holds = students.find(typed, line[columns["name"]])
         if not adjustment.filled:
             continue
         if not rows:
@@ -209,7 +218,7 @@ def _read_file(path: Path, book: Gradebook, students: StudentFinder) -> Adjustme
             problem = _("{id} fits two students. Restore its leading zeros.", id=typed)
             raise _fault(sheet, line, problem)
         for row in rows:
-            entry = structs.replace(adjustment, listed=doubts)
+            entry = Adjustment(holds=holds) if holds else adjustment
             found.by_id[row.id] = _merged(found.of(row), entry, sheet, line)
     return found
 
@@ -295,4 +304,4 @@ def _merged(
     if twice := earlier.filled.keys() & later.filled.keys():
         problem = _("an earlier row gives this student's {title}. Keep one.", title=min(twice))
         raise _fault(sheet, line, problem)
-    return structs.replace(earlier, **later.filled, listed=earlier.listed + later.listed)
+    return structs.replace(earlier, **later.filled, holds=earlier.holds + later.holds)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import structs
@@ -93,7 +93,7 @@ class Merger:
             second.handin is not None and self._outranks(second.handin, first.handin, seen=False)
         )
         row, other = (second, first) if second_counts else (first, second)
-        row.former_ids = tuple(dict.fromkeys((*row.former_ids, *other.former_ids)))
+        row.former_ids = other.former_ids | row.former_ids
         row.due = row.due or other.due
         row.replaced += other.replaced
         if row.handin and other.handin:
@@ -188,7 +188,9 @@ def _keeps_id(row: Row, intake: Intake) -> bool:
 def _renamed(old: Row, student: Student, *, in_group: bool) -> Row:
     row = copy(old)
     row.student, row.replaced = student, list(old.replaced)
-    row.former_ids = tuple(id for id in dict.fromkeys((*old.former_ids, old.id)) if id != row.id)
+    if student.id != old.id:
+        row.former_ids = old.former_ids | {old.id: datetime.now(UTC)}
+        row.former_ids.pop(student.id, None)
     if in_group and old.handin:
         row.handin = structs.replace(old.handin, from_group=True)
     return row

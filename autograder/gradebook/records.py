@@ -107,7 +107,8 @@ class Row(Struct, kw_only=True, omit_defaults=True):
     """One student of the class."""
 
     student: Student
-    former_ids: tuple[str, ...] = ()
+    # Each id that they had, and when they lost it. Another student may have it now.
+    former_ids: dict[str, datetime] = {}
     handin: KeptHandIn | None = None
     replaced: list[KeptHandIn] = []
     # They had a hand-in until --replace dropped it.

@@ -20,20 +20,20 @@ def settle(row: Row, book: Gradebook, adjustment: Adjustment, entries: StudentEn
     row.adjustment = sum(parts) if parts else None
     row.comment = "\n\n".join(dict.fromkeys(filter(None, [adjustment.comment, entries.comment])))
 
-    disputes: list[Message] = []
+    disputes = list(adjustment.holds)
     override = _agreed(adjustment.override, entries.override, "override", disputes)
     extension = _agreed(adjustment.extension, _extension(entries, disputes), "extension", disputes)
     lateness = judge_lateness(row, book.late, extension)
     row.days_late, row.extension = lateness.days, lateness.extension
     row.remarks = lateness.remarks
-    row.listed = [*_notes(row), *adjustment.listed, *entries.notes, *lateness.listed]
+    row.listed = [*_notes(row), *entries.notes, *lateness.listed]
     row.listed += _doubts_about_points(row, book, entries)
 
     row.overridden = override is not None
     row.status, row.total, row.late_penalty, row.holds = "graded", None, 0, []
     if override is not None:
         row.total = override
-        row.listed += entries.holds
+        row.listed += [*entries.holds, *disputes]
         row.remarks.append(message("The total is an override."))
     elif holds := [*_holds(row), *entries.holds, *disputes]:
         _hold(row, holds)
