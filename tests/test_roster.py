@@ -181,3 +181,19 @@ def test_a_time_that_may_be_read_two_ways_is_listed_and_not_guessed(tmp_path):
     roster = "Identifier,Full name,Status,Due date,Grade\nParticipant 7,A,,08/01/2027 23:59,\n"
     student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
     assert student.due is None and "08/01/2027" in notes_on(student)
+
+
+def test_an_own_list_with_split_names_and_sections_is_not_canvas(tmp_path):
+    roster = "Last Name,First Name,ID,Section\nA,Student,1001,Monday\n"
+    student = take(tmp_path, {"astudent_7_900_rms.py": ""}, roster=roster)[0]["1001"]
+    assert (student.missing, student.student.section) == (False, "Monday")
+
+
+@pytest.mark.parametrize(
+    ("folder", "second_column"), [("Teilnehmer_in", "Abgegeben"), ("学生甲", "???{n}")]
+)
+def test_a_worksheet_with_hidden_or_lost_names_matches_by_number(tmp_path, folder, second_column):
+    lines = (f"Teilnehmer/in{n},{second_column.format(n=n)},,20,Ja,-,-,\n" for n in (7, 8))
+    roster = "ID,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Am,Kommentar\n" + "".join(lines)
+    student = take(tmp_path, {f"{folder}_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
+    assert (student.missing, student.is_held) == (False, False)

@@ -159,7 +159,8 @@ class Directory:
     def _by_name(self, student: Student) -> set[Person]:
         # Moodle may put the student's group before their name.
         found = self.named(student.name or student.id) or self.named(student.name.partition("-")[2])
-        return found & self.claimed(student) or found if len(found) > 1 else found
+        # A number in the names of their files tells namesakes apart.
+        return found & self.claimed(student) or found
 
     def _by_claim(self, student: Student) -> set[Person]:
         found, namesakes = self.claimed(student), self.named(student.name)
@@ -221,9 +222,11 @@ class Directory:
 def bears_name(student: Student, person: Person) -> bool:
     """Whether the name that an LMS gave a hand-in is the person's, or hides who they are."""
     given = "".join(name_words(student.name))
-    if not given or not person.student.name or ANONYMOUS.fullmatch(given):
+    listed = person.student.name
+    # Excel saves a question mark for each letter that its encoding lacks.
+    if not given or not listed or "?" in listed or ANONYMOUS.fullmatch(given):
         return True
-    return any(spelling in given for spelling in spellings(person.student.name))
+    return any(spelling in given for spelling in spellings(listed))
 
 
 def _may_be_group(student: Student, person: Person) -> bool:

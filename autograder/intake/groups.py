@@ -2,41 +2,41 @@
 
 import dataclasses
 from collections import defaultdict
-from typing import NamedTuple
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.intake.directory import accounts_of
+from autograder.intake.ids import fold
 from autograder.intake.names import is_code
 from autograder.intake.people import Person
 from autograder.intake.records import LmsIdentity, Student, Submission
 from autograder.wording import message
 
 
-class Offer(NamedTuple):
-    """A hand-in that may count for a member."""
-
-    submission: Submission
-    # It bears the group's name, or the member's number. Otherwise it is just a groupmate's.
-    is_named: bool
-
-
 class Offers:
+    """The hand-ins that may count for somebody other than who handed them in."""
+
     def __init__(self) -> None:
-        self._by_member: dict[Person, list[Offer]] = defaultdict(list)
+        # Those that bear a group's name, or several students' numbers.
+        self._named: dict[Person, list[Submission]] = defaultdict(list)
+        # Members' own hand-ins, by group.
+        self._own: dict[str, list[Submission]] = defaultdict(list)
+        self._code: dict[Path | None, set[int]] = {}
 
-    def add(self, submission: Submission, members: list[Person], *, is_named: bool) -> None:
+    def add_named(self, submission: Submission, members: list[Person]) -> None:
         for member in members:
-            self._by_member[member].append(Offer(submission, is_named))
+            self._named[member].append(submission)
 
-    def members(self) -> list[Person]:
-        return list(self._by_member)
+    def add_members_own(self, submission: Submission, member: Person) -> None:
+        self._own[fold(member.student.group)].append(submission)
 
-    def copy_for(self, member: Person) -> Submission:
-        """The member's row. It is held if the group has several hand-ins that differ."""
-        offers = self._by_member[member]
-        best = max(_rank(offer, member) for offer in offers)
-        shared, *rivals = (offer.submission for offer in offers if _rank(offer, member) == best)
+    def copy_for(self, member: Person) -> Submission | None:
+        """The row of a member who handed in nothing. It is held if the offers differ."""
+        offers = self._named.get(member) or self._from_groupmates(member)
+        if not offers:
+            return None
+        shared, *rivals = [offer for offer in offers if not offer.is_held] or offers
         copy = dataclasses.replace(
             shared,
             student=as_member(member, shared.student),
@@ -45,10 +45,9 @@ class Offers:
             from_group=True,
             holds=list(shared.holds),
             identity_holds=list(shared.identity_holds),
-            notes=[*shared.notes, *member.notes],
+            notes=list(dict.fromkeys([*shared.notes, *member.notes])),
         )
-        code = _code(shared) if rivals else set()
-        if rival := next((other for other in rivals if _code(other) != code), None):
+        if rival := next((r for r in rivals if self._code_of(r) != self._code_of(shared)), None):
             copy.identity_holds.append(
                 message(
                     "They handed in nothing alone, and their group has hand-ins that differ: "
@@ -57,7 +56,7 @@ class Offers:
                     second=rival.source,
                 )
             )
-        elif not best.is_named:
+        elif member not in self._named:
             copy.notes.append(
                 message(
                     "They handed in nothing alone, so {source} counts for them: it is from their "
@@ -68,20 +67,18 @@ class Offers:
             )
         return copy
 
+    def _from_groupmates(self, member: Person) -> list[Submission]:
+        offers = self._own.get(fold(member.student.group), [])
+        # Each section may have a "Group 1" of its own.
+        return [each for each in offers if each.student.section == member.student.section] or offers
 
-class Rank(NamedTuple):
-    """Which offers come first. An earlier field outweighs the later."""
-
-    is_named: bool
-    # Each section may have a "Group 1" of its own.
-    from_same_section: bool
-    can_be_graded: bool
-
-
-def _rank(offer: Offer, member: Person) -> Rank:
-    shared = offer.submission
-    same_section = not offer.is_named and shared.student.section == member.student.section
-    return Rank(offer.is_named, same_section, not shared.is_held)
+    def _code_of(self, submission: Submission) -> set[int]:
+        """A hash of each file of code."""
+        folder = submission.folder
+        if folder not in self._code:
+            files = (path for path in folder.rglob("*") if path.is_file()) if folder else ()
+            self._code[folder] = {hash(file.read_bytes()) for file in files if is_code(file.name)}
+        return self._code[folder]
 
 
 def as_member(member: Person, group: Student) -> Student:
@@ -91,8 +88,3 @@ def as_member(member: Person, group: Student) -> Student:
     system = group.lms.system
     identity = LmsIdentity(system, member.accounts.get(system, ""), group.lms.label)
     return replace(member.student, lms=identity)
-
-
-def _code(submission: Submission) -> set[bytes]:
-    paths = submission.folder.rglob("*") if submission.folder else ()
-    return {path.read_bytes() for path in paths if is_code(path.name) and path.is_file()}

@@ -71,6 +71,6 @@ def _serve(pipe: Any) -> None:
             try:
                 with refusing():
                     outcome = job(*arguments)
-            except (Refused, Shortage) as error:
+            except (Refused, Shortage, UnicodeEncodeError) as error:
                 outcome = error
             pipe.send(outcome)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -62,6 +63,9 @@ def refusing() -> Iterator[None]:
     except NotImplementedError as error:
         raise Refused(UNSUPPORTED) from error
     except Exception as error:
+        # A locale that cannot spell a file's name is this machine's fault too.
+        if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+            raise
         code = error.errno if isinstance(error, OSError) else None
         if code is not None and code in SHORTAGES:
             raise Shortage(os.strerror(code)) from error

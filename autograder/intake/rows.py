@@ -54,7 +54,7 @@ class Rows:
             namesakes = self._directory.named(student.name)
             if namesakes and namesakes.isdisjoint(partners):
                 submission.identity_holds.append(_wrong_number(student.name, partners[0]))
-        self._offers.add(submission, members, is_named=True)
+        self._offers.add_named(submission, members)
         self._shared.append((submission, members))
         return True
 
@@ -99,24 +99,18 @@ class Rows:
         partners = self._partners(submission)
         if person in partners:
             submission.notes.append(_shared_by(submission, partners))
-            self._offers.add(submission, partners, is_named=True)
+            self._offers.add_named(submission, partners)
         elif other := self._other_claimed(student, person):
             submission.identity_holds.append(_wrong_number(person.student.name, other))
         if person.student.group:
-            self._offers.add(submission, self._directory.group_of(person), is_named=False)
+            self._offers.add_members_own(submission, person)
         submission.notes += _notes_on(submission, match)
         submission.time, submission.due = submission.time or person.time, person.due
         self._own[person].append(submission)
 
     def _other_claimed(self, student: Student, person: Person) -> Person | None:
         """Somebody outside their group whose number the student typed, in place of their own."""
-        claims = [
-            claim
-            for claim in student.claims
-            if len(claim) >= 4
-            and not DATE.fullmatch(claim[:5])
-            and self._claimants[claim] <= MAX_CLAIMANTS
-        ]
+        claims = [claim for claim in student.claims if self._may_be_a_student_number(claim)]
         claimed = [
             found for found in map(self._directory.with_id, claims) if found and found.number
         ]
@@ -125,6 +119,11 @@ class Rows:
         return next(
             (other for other in claimed if other not in self._directory.group_of(person)), None
         )
+
+    def _may_be_a_student_number(self, claim: str) -> bool:
+        """A chapter's number, a year or the course's code may equal an id by chance."""
+        is_year = len(claim) == 4 and DATE.fullmatch(claim)
+        return len(claim) >= 4 and not is_year and self._claimants[claim] <= MAX_CLAIMANTS
 
     def finish(self) -> list[Submission]:
         """Every submission under its final id, and one for each listed student who has none."""
@@ -138,10 +137,9 @@ class Rows:
             first.student, rows[person] = person.student, first
             _hold_shared_id([first, *others])
             spare += others
-        for member in self._offers.members():
-            if member not in rows:
-                rows[member] = self._offers.copy_for(member)
-                member.student = rows[member].student
+        for member in self._directory.people:
+            if member not in rows and (copy := self._offers.copy_for(member)):
+                rows[member], member.student = copy, copy.student
         for submission, person in self._disputed:
             if rows.setdefault(person, submission) is submission:
                 submission.student = person.student

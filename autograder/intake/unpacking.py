@@ -38,7 +38,7 @@ class Origin(NamedTuple):
 
     item: int
     # Its path in the download, or that of the archive which held it.
-    path: Parts
+    path: Parts = ()
 
 
 class InnerArchive(NamedTuple):
@@ -74,7 +74,7 @@ class Unpacked:
             under = (f"{item.name}/item {number}",) if item.is_folder else (item.name,)
             try:
                 self._write(
-                    item.download_name, item.members, extract, item.depth + 1, under, number
+                    item.download_name, item.members, extract, item.depth + 1, under, Origin(number)
                 )
             except Refused as error:
                 self.packed.submission.hold(error.about(item.download_name))
@@ -132,12 +132,9 @@ class Unpacked:
         extract: Extract,
         depth: int,
         under: Parts,
-        origin: Origin | int,
+        origin: Origin,
     ) -> None:
-        """Write the members below `under`, without their first `depth` parts. All, or none.
-
-        `origin` is that of their archive or, in the download itself, their item's number.
-        """
+        """Write the members below `under`, without their first `depth` parts. All, or none."""
         files = [member for member in members if member.kind == "file"]
         self._check_limits(files, len(under) - depth)
         self._check_the_rest(name, members)
@@ -148,7 +145,7 @@ class Unpacked:
             with refusing():
                 for member in files:
                     place = (*under, *member.parts[depth:])
-                    source = Origin(origin, member.parts) if isinstance(origin, int) else origin
+                    source = Origin(origin.item, origin.path or member.parts)
                     parent = self._folder(place[:-1])
                     if is_archive(place[-1]):
                         target = Path(f"{self.root}-{self._file_count + len(targets)}")

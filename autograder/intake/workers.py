@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import signal
 import threading
 from collections.abc import Generator, Iterator
@@ -68,6 +69,7 @@ def unpack_all(
                         limit=CLASS_CEILING.size >> 30,
                     )
                 )
+    shutil.rmtree(scratch / "spool", ignore_errors=True)
     return submissions
 
 

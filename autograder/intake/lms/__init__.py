@@ -10,12 +10,8 @@ from autograder.intake.lms.nbgrader import Nbgrader
 
 # Of two that could have given a name, the earlier is the likelier: Canvas's pattern is loosest.
 SYSTEMS: dict[str, Lms] = {
-    "moodle": Moodle(),
-    "blackboard": Blackboard(),
-    "brightspace": Brightspace(),
-    "canvas": Canvas(),
-    "gradescope": Gradescope(),
-    "nbgrader": Nbgrader(),
+    lms.key: lms
+    for lms in (Moodle(), Blackboard(), Brightspace(), Canvas(), Gradescope(), Nbgrader())
 }
 # Those that give out a grade sheet, and take it back filled in.
 SHEET_SYSTEMS = {key: lms for key, lms in SYSTEMS.items() if isinstance(lms, SheetLms)}

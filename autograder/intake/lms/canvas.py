@@ -32,10 +32,11 @@ NAME = re.compile(
 )
 # A second upload of lab.v2.py is lab-1.v2.py, and the ninth gets a UUID there.
 SECOND_UPLOAD = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.|$)")
-IDENTITY_TITLES = re.compile(
-    r"student|lastname|firstname|id|sis\w*id|integrationid|rootaccount|section"
+# The columns that say who is who, folded, in the order that the import wants.
+IDENTITY_TITLES = (
+    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid"),
+    *("integrationid", "rootaccount", "section"),
 )
-SPLIT_NAMES = ["lastname", "firstname", "id"]
 TEST_STUDENT = ("studenttest", "teststudent", "学生测试", "测试学生")
 MAX_CHOICES = 20
 
@@ -76,10 +77,15 @@ class Canvas(SheetLms):
         return [_latest_uploads(theirs, survey) for theirs in by_student(uploads)]
 
     def owns(self, columns: Columns) -> bool:
-        titles = set(columns.sheet.titles)
-        # A list with the same columns in another order is the instructor's own.
-        split_names = [title for title in columns.sheet.titles if title][:3] == SPLIT_NAMES
-        return {"id", "section"} <= titles and ("student" in titles or split_names)
+        sheet, titles = columns.sheet, set(columns.sheet.titles)
+        if not {"id", "section"} <= titles:
+            return False
+        if "student" in titles:
+            return True
+        # An instructor's own list may split names too, but it has no line of points.
+        ids = sheet.column("ID")
+        has_points = any(not line[ids] for line in sheet.rows[:1])
+        return {"lastname", "firstname"} <= titles and (has_points or "sisloginid" in titles)
 
     def people(self, columns: Columns) -> list[Person]:
         sheet, ids = columns.sheet, columns.sheet.column("ID")
@@ -109,8 +115,7 @@ class Canvas(SheetLms):
 
     def uploaded_columns(self, sheet: Sheet, grades: int) -> list[int]:
         """Canvas takes any cell that differs as a change, so a stale column would undo grades."""
-        titles = enumerate(sheet.titles)
-        return [*(place for place, title in titles if IDENTITY_TITLES.fullmatch(title)), grades]
+        return [*sheet.columns(*IDENTITY_TITLES), grades]
 
     def is_locked(self, sheet: Sheet, line: Line, grades: int) -> bool:
         return fold(line[grades]) in ("ex", "excused")
@@ -209,7 +214,7 @@ def _column_titled(sheet: Sheet, titles: Sequence[str]) -> int:
     columns = {
         place: sheet.header[place].strip()
         for place, title in enumerate(sheet.titles)
-        if title not in ("", "notes") and not IDENTITY_TITLES.fullmatch(title)
+        if title not in ("", "notes", *IDENTITY_TITLES)
     }
     wanted = set(map(fold, titles))
     found = [place for place, title in columns.items() if title in titles] or [

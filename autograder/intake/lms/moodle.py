@@ -67,7 +67,7 @@ class Moodle(SheetLms):
     def people(self, columns: Columns) -> list[Person]:
         sheet, first = columns.sheet, _identifier_column(columns.sheet)
         is_translated = columns.name is None and sheet.column("Identifier") is None
-        if is_translated and not any("@" in line[first + 1] for line in sheet.rows):
+        if is_translated and _are_names([line[first + 1] for line in sheet.rows]):
             columns.name = first + 1
         handed_in, due = sheet.column("Last modified (submission)"), sheet.column("Due date")
         status = sheet.column("Status")
@@ -138,6 +138,11 @@ def _identifier_column(sheet: Sheet) -> int:
     if (titled := sheet.column("Identifier")) is not None:
         return titled
     return next(place for place, title in enumerate(sheet.header) if title.strip())
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Where names are hidden, the second column has email addresses or a few statuses."""
+    return 2 * len(set(cells)) > len(cells) and not any("@" in cell for cell in cells)
 
 
 def _constant_numbers(sheet: Sheet, lines: list[Line]) -> list[int]:
