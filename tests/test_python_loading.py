@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import subprocess
 import sys
 
 import numpy as np
@@ -11,7 +12,8 @@ from styles import notebook, write_files
 from autograder.course.settings import Limits
 from autograder.languages.handin import read_handin
 from autograder.languages.table import LANGUAGES
-from autograder.protocol.messages import Find, Found, Run, Setup
+from autograder.protocol.messages import Candidate, Find, Found, Run, Setup
+from autograder.protocol.problems import Location
 from autograder.protocol.values import array_of, pack_argument
 from autograder.runtimes.connection import Allowance
 from autograder.runtimes.sandbox import Sandbox
@@ -112,6 +114,12 @@ def test_drawing_does_nothing_and_loads_no_library(run, form):
     )
     tools = "from matplotlib import pyplot\ndef show_it(v):\n    pyplot.hist(v); pyplot.pause(60)"
     assert value(run({"a.py": script, "tools.py": tools})) == 12
+
+
+@pytest.mark.slow
+def test_a_function_that_computes_with_a_plot_gets_real_plotting(run):
+    script = "import matplotlib.pyplot as plt\ndef total(v): return 4 * plt.hist(v)[0].sum()"
+    assert value(run(script)) == 12
 
 
 def test_a_variable_that_shares_a_name_with_a_drawing_function_is_left_alone(run):
@@ -272,3 +280,16 @@ def test_no_folder_of_this_machine_is_in_a_message_or_a_print(run, tmp_path, bod
     assert reply.printed.startswith("a.py ")
     for folder in (tmp_path.parent, sys.prefix, sys.base_prefix, "autograder"):
         assert str(folder) not in reply.printed + reply.problem.message
+
+
+def test_a_snippet_repeats_a_call_as_it_was_made(tmp_path):
+    total = "def total(v):\n    print(float(K * v[1]), v.shape, m)\n    return 1 / 0"
+    cells = notebook("%matplotlib inline\nfrom b import K\ninput()", total, "K = 5")
+    write_files(tmp_path, {"it's/a.ipynb": cells, "b.py": "K = 2"})
+    candidate = Candidate("total", Location("it's/a.ipynb", 1, 3), 3)
+    setup = Setup(candidate, ("column",), as_defined=True, old_library=True, globals=("m",))
+    snippet = PYTHON.snippet(setup, ["v", "m"], [pack_argument(VECTOR), pack_argument(3)])
+    command = [sys.executable, "-c", snippet]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert done.stdout == "4.0 (3, 1) 3\n"
+    assert "line 3, in total" in done.stderr

@@ -65,6 +65,10 @@ def test_a_file_that_cannot_be_read_says_what_it_may_hold(
     assert bool(handin.unreadable_for(["normalEqn"])) is may_hold_others
 
 
+def test_a_new_notebook_that_was_never_used_holds_no_answer(tmp_path):
+    assert read(tmp_path, {"Untitled-1.ipynb": ""}).unreadable_for(["rms"]) == []
+
+
 def test_each_source_has_its_language(tmp_path):
     handin = read(tmp_path, {"a.m": "function a()\nend", "b.py": "pass", "c.txt": ""})
     assert [each.language for each in handin.sources] == ["matlab", "python"]

@@ -169,7 +169,9 @@ def _read(file: Path, blank: Source, size: int) -> tuple[Source, Unreadable | No
     except DamagedNotebook:
         if conflict:
             return refused(conflict, fold(blank.file + text))
-        return refused(Problem(location=top, kind="damaged_notebook"))
+        # An editor leaves an empty file when a new notebook is never used.
+        is_unused = not text.strip() and file.stem.lower().startswith("untitled")
+        return refused(Problem(location=top, kind="damaged_notebook"), "" if is_unused else None)
     if sum(map(len, source.cells)) > MAX_CODE_MB << 20:
         too_large = Problem(location=top, kind="file_too_large", limit=MAX_CODE_MB)
         return refused(too_large, fold(blank.file + text))

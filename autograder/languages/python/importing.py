@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.languages.names import fold
-from autograder.languages.python import drawing, old_numpy
+from autograder.languages.python import drawing, old_numpy, traces
 from autograder.languages.python.codebase import Codebase
 from autograder.languages.python.finding import candidates
 from autograder.languages.python.forbidden import Watch
@@ -36,12 +36,22 @@ class Workspace:
         self.scripts: dict[Program, Script] = {}
         self.skipped: dict[Statement, Problem] = {}
         self.global_values: dict[str, object] = {}
+        self._libraries: set[str] = set()
         self._stand_ins = {name: make_stand_in(name) for name in setup.stand_ins}
 
     def script(self, program: Program) -> Script:
         if program not in self.scripts:
             self.scripts[program] = Script(program, self)
         return self.scripts[program]
+
+    def may_have_left_a_trace(self) -> bool:
+        """Whether what it has run so far can have changed the process itself."""
+        run = (statement for script in self.scripts.values() for statement in script.done)
+        return (
+            self.setup.draws
+            or not self._libraries <= traces.HARMLESS_LIBRARIES
+            or any(traces.may_leave_a_trace(statement.usage) for statement in run)
+        )
 
     def stand_in_for(self, name: str) -> object:
         return self._stand_ins[fold(name)]
@@ -108,6 +118,7 @@ class Workspace:
 
     def _library(self, name: str, fromlist: Sequence[str]) -> Any:
         top = name.partition(".")[0]
+        self._libraries.add(top)
         if top == "tqdm":
             return Silent()
         if top in drawing.LIBRARIES and not self.setup.draws:

@@ -3,36 +3,40 @@
 import keyword
 from collections.abc import Sequence
 
-from autograder.protocol.messages import Candidate, Setup
+from autograder.protocol.messages import Setup
 from autograder.protocol.value_types import Numbers
 
 
+LOADING_OPTIONS = ("whole_file", "as_defined", "old_library")
+
+
 def snippet_of(setup: Setup, parameters: Sequence[str], arguments: Sequence[Numbers]) -> str:
-    forms = setup.forms or [""] * len(arguments)
+    forms = (*setup.forms, *[""] * len(arguments))
     lines = ["import numpy as np"]
     if "table" in forms:
         lines.append("import pandas as pd")
-    lines += [*_loading(setup.candidate), ""]
-    for name, value, form in zip(parameters, arguments, forms, strict=True):
+    lines += ["from autograder.languages.python.replay import load", ""]
+    for name, value, form in zip(parameters, arguments, forms, strict=False):
         lines.append(f"{name} = {_literal(value, form)}")
-    passed = [name for name in parameters if name not in setup.globals]
-    lines += [f"function.__globals__[{name!r}] = {name}" for name in setup.globals]
-    lines.append(f"print(function({', '.join(passed)}))")
+    passed = parameters[: len(parameters) - len(setup.globals)]
+    # The student chose this name, so it goes in bare only if it can be nothing but a name.
+    function = setup.candidate.name
+    if not function.isidentifier() or keyword.iskeyword(function) or function in parameters:
+        function = "function"
+    lines += [f"{function} = {_loading(setup)}", f"print({function}({', '.join(passed)}))"]
     return "\n".join(lines)
 
 
-def _loading(candidate: Candidate) -> list[str]:
-    """Lines that bind `function`. Names that the student chose go in only as quoted text."""
-    file = candidate.start.file
-    if candidate.start.cell is not None:
-        is_name = candidate.name.isidentifier() and not keyword.iskeyword(candidate.name)
-        name = candidate.name if is_name else f"globals()[{candidate.name!r}]"
-        return [f"function = {name}  # {file!r} [{candidate.start.cell}]"]
-    return [
-        "import os, runpy, sys",
-        f"sys.path.insert(0, os.path.dirname({file!r}))",
-        f"function = runpy.run_path({file!r})[{candidate.name!r}]",
-    ]
+def _loading(setup: Setup) -> str:
+    start = setup.candidate.start
+    arguments = [repr(setup.candidate.name), repr(start.file), f"line={start.line}"]
+    if start.cell is not None:
+        arguments.append(f"cell={start.cell}")
+    arguments += [f"{option}=True" for option in LOADING_OPTIONS if getattr(setup, option)]
+    if setup.globals:
+        values = ", ".join(f"{name!r}: {name}" for name in setup.globals)
+        arguments.append(f"global_values={{{values}}}")
+    return f"load({', '.join(arguments)})"
 
 
 def _literal(value: Numbers, form: str) -> str:
@@ -40,9 +44,10 @@ def _literal(value: Numbers, form: str) -> str:
     from autograder.protocol.values import unpack_argument
 
     plain = unpack_argument(value)
+    text = repr(plain) if value.plain else f"np.array({plain.tolist()!r})"
+    text = text.replace("nan", "np.nan").replace("inf", "np.inf")
     if value.plain:
-        return repr(plain)
-    text = f"np.array({plain.tolist()!r})".replace("nan", "np.nan").replace("inf", "np.inf")
+        return text
     if plain.ndim == 1 and form.endswith(("column", "row")):
         text += ".reshape(1, -1)" if form.endswith("row") else ".reshape(-1, 1)"
     if form == "table":

@@ -22,9 +22,10 @@ class Usage:
         # What the functions that it defines bind or change, and call, once they are called.
         self.sets_later: set[str] = set()
         self.calls_later: set[str] = set()
-        # These three include what stands inside those functions.
+        # These four include what stands inside those functions.
         self.strings: set[str] = set()
         self.attributes: set[str] = set()
+        self.sets_attributes = False
         self.imports: list[ast.Import | ast.ImportFrom] = []
         # The same record for the inside of each of those functions.
         self.bodies: dict[Function, Usage] = {}
@@ -54,7 +55,8 @@ class Usage:
 
     def _attribute(self, node: ast.Attribute) -> None:
         self.attributes.add(node.attr)
-        if type(node.ctx) is ast.Store:
+        if type(node.ctx) is not ast.Load:
+            self.sets_attributes = True
             self.changes.add(root_of(node))
         self._pending.append(node.value)
 
@@ -124,6 +126,7 @@ class Usage:
     def _include(self, inner: "Usage") -> None:
         self.strings |= inner.strings
         self.attributes |= inner.attributes
+        self.sets_attributes |= inner.sets_attributes
         self.imports += inner.imports
 
 

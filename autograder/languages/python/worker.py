@@ -13,7 +13,9 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from autograder.languages.python import old_numpy, seeding
+from msgspec import structs
+
+from autograder.languages.python import drawing, old_numpy, seeding
 from autograder.languages.python.codebase import Codebase
 from autograder.languages.python.finding import find
 from autograder.languages.python.importing import SiblingFinder, Workspace
@@ -35,7 +37,7 @@ from autograder.protocol.messages import (
     Source,
 )
 from autograder.protocol.problems import Location, Problem
-from autograder.protocol.value_types import Numbers
+from autograder.protocol.value_types import Handle, Numbers
 from autograder.protocol.values import TooLarge, is_changed, pack_result, unpack_argument
 from autograder.runtimes.wire import Start, WorkerSpec
 
@@ -84,6 +86,9 @@ class Worker:
         self.workspace: Workspace | None = None
         self.loaded = Loaded()
         self.function: Any = None
+        # The workspaces since the last reset, and whether anything else has changed the process.
+        self.used: list[Workspace] = []
+        self.has_traces = False
 
     @functools.cached_property
     def live(self) -> LiveCalls:
@@ -98,12 +103,20 @@ class Worker:
             case Run():
                 yield from self._run(request)
             case Begin():
+                self.has_traces = True
                 self.live.begin(request)
             case Act():
                 yield self.live.act(request)
 
     def where(self, frame: FrameType) -> Location | None:
         return self.tracer.busy_loop(frame)
+
+    def reset(self) -> bool:
+        """Forget what was loaded. False if a new process is needed to be rid of all of it."""
+        self.has_traces |= any(each.may_have_left_a_trace() for each in self.used)
+        self.used, self.workspace, self.function = [], None, None
+        self.finder.use(None)
+        return not self.has_traces
 
     # Live checks use these five.
 
@@ -130,6 +143,7 @@ class Worker:
             watch.called = outer
 
     def problem(self, error: BaseException) -> Problem:
+        self.has_traces |= isinstance(error, MemoryError | RecursionError)
         return self.tracer.problem(error)
 
     def take_printed(self) -> str:
@@ -150,7 +164,7 @@ class Worker:
             ]
         )
         self.may_be_random = seeding.may_be_random(sources)
-        self.workspace = None
+        self.reset()
 
     def _run(self, request: Run) -> Iterator[Reply]:
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.printed, self.printed
@@ -161,12 +175,17 @@ class Worker:
         yield self.loaded
         if self.loaded.problem is None:
             for arguments in request.calls:
-                yield self._call(request.setup, arguments, request.several_parts)
+                reply = self._call(request.setup, arguments, request.several_parts)
+                if not self.draws and _computes_with_a_drawing(reply):
+                    self._load(structs.replace(request.setup, draws=True))
+                    reply = self._call(request.setup, arguments, request.several_parts)
+                yield reply
 
     def _load(self, setup: Setup) -> Loaded:
         code, candidate = self.code.drawing if setup.draws else self.code, setup.candidate
         make_stand_in = self.live.helper if setup.asks_for_helpers else lambda name: self.stand_in
         self.workspace = workspace = Workspace(code, setup, self.tracer, make_stand_in)
+        self.used.append(workspace)
         self.finder.use(workspace)
         old_numpy.used.clear()
         self._reseed(setup)
@@ -214,6 +233,14 @@ class Worker:
     def _reseed(self, setup: Setup) -> None:
         if self.may_be_random or setup.draws:
             seeding.reseed(0)
+
+
+def _computes_with_a_drawing(reply: Returned) -> bool:
+    """True if the call failed, or its main result is lost, for want of real plotting."""
+    blank = drawing.Blank.__name__
+    if reply.problem:
+        return blank in reply.problem.message
+    return reply.parts[:1] == [Handle(blank)]
 
 
 def _loaded(workspace: Workspace) -> Loaded:
