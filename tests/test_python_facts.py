@@ -1,5 +1,6 @@
 """What is found out about a Python definition from its text alone."""
 
+import ast
 import json
 
 import pytest
@@ -11,6 +12,8 @@ from autograder.languages.names import naming_of
 from autograder.languages.python.codebase import Codebase
 from autograder.languages.python.finding import find
 from autograder.languages.python.parsing import Program
+from autograder.languages.python.traces import may_leave_a_trace
+from autograder.languages.python.usage import Usage
 from autograder.languages.table import LANGUAGES
 from autograder.protocol.messages import MAX_CANDIDATES
 
@@ -160,3 +163,19 @@ def test_whether_a_hand_in_makes_a_matrix(found, driver, makes):
 )
 def test_whether_a_function_is_written_for_a_table(found, body, uses):
     assert found(f"def computeCost(X, y, theta):\n    {body}").candidates[0].uses_table is uses
+
+
+@pytest.mark.parametrize(
+    ("body", "leaves"),
+    [
+        ("for _ in y: X[0] = np.sum(X.T)", False),
+        ("np.sum = sum", True),
+        ("del np.sum", True),
+        ("np.seterr(all='raise')", True),
+        ("from numpy import seterr as quiet", True),
+        ("np.__dict__['sum'] = sum", True),
+        ("return lambda: setattr(np, 'sum', sum)", True),
+    ],
+)
+def test_whether_code_can_change_its_process(body, leaves):
+    assert may_leave_a_trace(Usage(ast.parse(f"def f(X, y):\n    {body}").body)) is leaves

@@ -146,7 +146,7 @@ class Loaded(Struct, tag=True):
 class Returned(Struct, tag=True, omit_defaults=True):
     """One call's outcome. A part that holds no numbers is a Handle that names its type."""
 
-    parts: Annotated[list[Numbers | Handle | Name], Meta(max_length=MAX_PARTS)] = []
+    parts: Annotated[list[Numbers | Handle], Meta(max_length=MAX_PARTS)] = []
     problem: Problem | None = None
     changed: Positions = ()
     printed: Annotated[str, Meta(max_length=101_000)] = ""

@@ -28,8 +28,8 @@ def numbers_of(array: NDArray[Any]) -> Numbers:
     return Numbers(array.shape, array.astype("<f8").tobytes())
 
 
-def type_name(part: Handle | str) -> str:
-    return part if isinstance(part, str) else part.type_name
+def type_name(part: Handle) -> str:
+    return part.type_name
 
 
 def pack_argument(value: object) -> Numbers:

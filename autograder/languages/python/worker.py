@@ -86,8 +86,7 @@ class Worker:
         self.workspace: Workspace | None = None
         self.loaded = Loaded()
         self.function: Any = None
-        # The workspaces since the last reset, and whether anything else has changed the process.
-        self.used: list[Workspace] = []
+        # Whether any code so far can have changed the process itself.
         self.has_traces = False
 
     @functools.cached_property
@@ -113,8 +112,9 @@ class Worker:
 
     def reset(self) -> bool:
         """Forget what was loaded. False if a new process is needed to be rid of all of it."""
-        self.has_traces |= any(each.may_have_left_a_trace() for each in self.used)
-        self.used, self.workspace, self.function = [], None, None
+        if self.workspace and not self.has_traces:
+            self.has_traces = self.workspace.may_have_left_a_trace()
+        self.workspace = self.function = None
         self.finder.use(None)
         return not self.has_traces
 
@@ -182,10 +182,10 @@ class Worker:
                 yield reply
 
     def _load(self, setup: Setup) -> Loaded:
+        self.reset()
         code, candidate = self.code.drawing if setup.draws else self.code, setup.candidate
         make_stand_in = self.live.helper if setup.asks_for_helpers else lambda name: self.stand_in
         self.workspace = workspace = Workspace(code, setup, self.tracer, make_stand_in)
-        self.used.append(workspace)
         self.finder.use(workspace)
         old_numpy.used.clear()
         self._reseed(setup)
