@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from autograder.protocol.messages import Setup
 from autograder.protocol.value_types import Numbers
 
-
 LOADING_OPTIONS = ("whole_file", "as_defined", "old_library")
 
 
