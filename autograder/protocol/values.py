@@ -28,10 +28,6 @@ def numbers_of(array: NDArray[Any]) -> Numbers:
     return Numbers(array.shape, array.astype("<f8").tobytes())
 
 
-def type_name(part: Handle) -> str:
-    return part.type_name
-
-
 def pack_argument(value: object) -> Numbers:
     array = np.asarray(value)
     if array.dtype.kind not in "fiub":
