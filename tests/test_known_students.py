@@ -91,6 +91,7 @@ def test_a_mended_clash_leaves_no_row_behind(tmp_path):
     assert not any(submission.is_held for submission in mended.submissions)
 
 
+@pytest.mark.slow
 def test_the_same_download_again_changes_no_row_hold_or_note(tmp_path):
     """For any mixture of layouts, slips and rosters."""
     rng = random.Random(0)
