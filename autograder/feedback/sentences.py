@@ -1,26 +1,29 @@
 """The sentence for each finding. A name in braces is one of the finding's fields."""
 
 from autograder.marking import findings as found
+from autograder.marking import reasons
 from autograder.wording import N_
 
 REASONS: dict[type, str] = {
-    found.Raised: "{problem}",
-    found.Said: "{text}",
-    found.NotFound: N_("No function called {exercise} was found."),
-    found.TooLargeToRead: N_("Its file is too large or too deeply nested to read."),
-    found.ChangedArguments: N_("It changed the caller's {names}."),
-    found.OtherParameters: N_("It should take ({documented}), but it takes ({given})."),
-    found.NeedsGlobals: N_(
+    reasons.Raised: "{problem}",
+    reasons.Said: "{text}",
+    reasons.NotFound: N_("No function called {exercise} was found."),
+    reasons.TooLargeToRead: N_("Its file is too large or too deeply nested to read."),
+    reasons.ChangedArguments: N_("It changed the caller's {names}."),
+    reasons.OtherParameters: N_("It should take ({documented}), but it takes ({given})."),
+    reasons.NeedsGlobals: N_(
         "It should work out {names} from its arguments, but it reads that from outside."
     ),
-    found.NeedsTable: N_("It should take plain arrays, but it works only on a table with labels."),
-    found.OtherReturns: N_("It should return {documented}, but it returns {given}."),
-    found.ReturnsNothing: N_("It should return {documented}, but it returns nothing."),
-    found.IsNothing: N_("{value} must hold numbers, but it holds nothing."),
-    found.NotNumbers: N_("{value} must hold numbers, but it is a {type_name}."),
-    found.WrongShape: N_("{value} should be {expected}, but it is {given}."),
-    found.NotFinite: N_("{value} holds NaN or infinity."),
-    found.WrongValue: N_("{value} is not right."),
+    reasons.NeedsTable: N_(
+        "It should take plain arrays, but it works only on a table with labels."
+    ),
+    reasons.OtherReturns: N_("It should return {documented}, but it returns {given}."),
+    reasons.ReturnsNothing: N_("It should return {documented}, but it returns nothing."),
+    reasons.IsNothing: N_("{value} must hold numbers, but it holds nothing."),
+    reasons.NotNumbers: N_("{value} must hold numbers, but it is a {type_name}."),
+    reasons.WrongShape: N_("{value} should be {expected}, but it is {given}."),
+    reasons.NotFinite: N_("{value} holds NaN or infinity."),
+    reasons.WrongValue: N_("{value} is not right."),
 }
 
 OBSERVATIONS: dict[type, str] = {

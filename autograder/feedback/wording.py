@@ -10,6 +10,7 @@ from autograder.feedback.sentences import EARNS_NOTHING, FAILURES, SENTENCES, ST
 from autograder.languages.base import Language
 from autograder.languages.table import LANGUAGES, language_of
 from autograder.marking import findings as found
+from autograder.marking import reasons
 from autograder.marking.scorecard import (
     CheckResult,
     ExerciseResult,
@@ -130,11 +131,11 @@ def _shown(value: object, language: Language) -> str | int | float | Message:
             return value.worded()
         case Problem():
             return describe(value)
-        case found.Shape(lengths):
+        case reasons.Shape(lengths):
             return shape_name(lengths)
         case found.Shaping(forms):
             return _listed(language.describe_form(*pair) for pair in forms)
-        case found.Returns(names):
+        case reasons.Returns(names):
             return _returns(names)
     assert isinstance(value, tuple)
     return _listed(_shown(item, language) for item in value)

@@ -200,8 +200,8 @@ class Choice:
         return len(written - {each.digest for each in self.tried})
 
     def _points(self, contender: Contender) -> float:
-        checks = contender.trial.attempt.key.checks if contender.trial else []
-        return tidy(contender.share * sum(check.points for check in checks if not check.hidden))
+        checks = contender.trial.checks if contender.trial else []
+        return tidy(contender.share * sum(check.points for check in checks))
 
 
 def _repeats_last(equals: list[Candidate]) -> list[Candidate]:

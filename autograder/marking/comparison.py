@@ -1,6 +1,10 @@
 """When two returned values are the same answer."""
 
+import struct
+from functools import lru_cache
+
 import numpy as np
+from numpy.typing import NDArray
 
 from autograder.marking.key import Part, Values
 from autograder.protocol.value_types import Handle, Numbers
@@ -10,6 +14,8 @@ SAMPLE_SIZE = 24
 # An entry near zero is judged on the scale of this share of the largest entry.
 SHARE_OF_LARGEST = 0.1
 ROUNDING_NOISE = 1e-11
+FIRST_NUMBER = struct.Struct("<d")
+Truths = NDArray[np.bool_]
 
 
 def part_of(returned: Numbers | Handle) -> Part:
@@ -24,11 +30,8 @@ def flat(values: Values) -> Array:
 
 
 def sampled(part: Part) -> Part:
-    if not isinstance(part, Values) or len(part.data) <= 8 * SAMPLE_SIZE:
-        return part
-    numbers = flat(part)
-    places = np.arange(SAMPLE_SIZE) * (numbers.size - 1) // (SAMPLE_SIZE - 1)
-    return Values(part.shape, numbers[places].tobytes())
+    """A long value as a key keeps it for a mistake."""
+    return _sample(part) if isinstance(part, Values) else part
 
 
 def same(given: Part, recorded: Part, rtol: float) -> bool:
@@ -40,15 +43,44 @@ def same(given: Part, recorded: Part, rtol: float) -> bool:
     if given.shape != recorded.shape:
         return False
     if len(given.data) != len(recorded.data):
-        return same(sampled(given), sampled(recorded), rtol)
-    return bool(agreeing(flat(given), flat(recorded), rtol).all())
+        given, recorded = _sample(given), _sample(recorded)
+    numbers, allowed = _tolerance(recorded, rtol)
+    # Diagnosis compares with many mistakes, and nearly all differ at once.
+    if abs(FIRST_NUMBER.unpack_from(given.data)[0] - numbers.item(0)) > allowed.item(0):
+        return False
+    return bool(_within(flat(given), numbers, allowed).all())
 
 
-def agreeing(given: Array, recorded: Array, rtol: float) -> "np.typing.NDArray[np.bool_]":
-    size = np.abs(recorded)
-    largest = size.max()
-    if not np.isfinite(largest):
-        return np.isclose(given, recorded, rtol=rtol, atol=0, equal_nan=True)
+def agreeing(given: Array, recorded: Array, rtol: float) -> Truths:
+    """For each entry, whether it is close enough."""
+    return _within(given, recorded, _allowed(recorded, rtol))
+
+
+def _sample(values: Values) -> Values:
+    if len(values.data) <= 8 * SAMPLE_SIZE:
+        return values
+    numbers = flat(values)
+    places = np.arange(SAMPLE_SIZE) * (numbers.size - 1) // (SAMPLE_SIZE - 1)
+    return Values(values.shape, numbers[places].tobytes())
+
+
+# A whole class is compared with the same recorded values.
+@lru_cache(maxsize=1 << 14)
+def _tolerance(recorded: Values, rtol: float) -> tuple[Array, Array]:
+    return flat(recorded), _allowed(flat(recorded), rtol)
+
+
+def _allowed(recorded: Array, rtol: float) -> Array:
+    """How far each entry may be off. Nothing is close to NaN or to infinity."""
+    size = np.where(np.isfinite(recorded), np.abs(recorded), 0)
+    with np.errstate(over="ignore"):
+        allowed: Array = rtol * (size + SHARE_OF_LARGEST * size.max(initial=0)) + ROUNDING_NOISE
+    return allowed
+
+
+def _within(given: Array, recorded: Array, allowed: Array) -> Truths:
     with np.errstate(all="ignore"):
-        allowed = rtol * (size + SHARE_OF_LARGEST * largest) + ROUNDING_NOISE
-        return np.asarray(np.abs(given - recorded) <= allowed)
+        close: Truths = np.abs(given - recorded) <= allowed
+    if close.all():
+        return close
+    return close | (given == recorded) | (np.isnan(given) & np.isnan(recorded))

@@ -68,9 +68,10 @@ class Survey:
         evidence = {candidate: self.evidence(candidate) for candidate in candidates}
 
         def gives_way(one: Candidate, other: Candidate) -> bool:
+            naming, other_naming = _naming_rank(one, exercise), _naming_rank(other, exercise)
             if one.start.file == other.start.file:
-                return _naming_rank(other, exercise) < _naming_rank(one, exercise)
-            return _outweighs(evidence[other], evidence[one])
+                return other_naming < naming
+            return other_naming <= naming and _outweighs(evidence[other], evidence[one])
 
         tiers = []
         rest = sorted(candidates, key=lambda each: _preference(each, evidence[each], exercise))
@@ -133,7 +134,7 @@ def _advantages(one: Evidence, other: Evidence) -> tuple[bool, ...]:
 
 
 def _naming_rank(candidate: Candidate, exercise: Exercise) -> tuple[bool, bool]:
-    """Within one file. An alias that extends the name, as computeCostMulti does, is a twin."""
+    """Lower is surer. An alias that extends the name, as computeCostMulti does, is a twin."""
     return candidate.indirect, not fold(candidate.name).startswith(fold(exercise.name))
 
 

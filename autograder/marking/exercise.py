@@ -56,6 +56,13 @@ class ExerciseMarking:
         ]
 
     @property
+    def other_attempts(self) -> list[Candidate]:
+        """Those of the other versions that are not known to be stubs or templates."""
+        tried = self.choice.tried.items() if self.choice else ()
+        unwritten = {candidate for candidate, each in tried if not (each and each.is_work)}
+        return [e for e in self.other_versions if e.state != "stub" and e not in unwritten]
+
+    @property
     def has_namesakes(self) -> bool:
         """True if a caller may reach another definition. A stub never hides its own name's."""
         name = self.graded and self.graded.name

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from autograder.course.settings import Exercise
-from autograder.marking import findings as found
+from autograder.marking import reasons
 from autograder.marking.attempt import Attempt
 from autograder.marking.comparison import agreeing, flat
 from autograder.marking.key import MAIN, Check, Expectation, Values
@@ -55,7 +55,7 @@ def failure_of(check: Check, attempt: Attempt, exercise: Exercise) -> Failure:
 def failure_from(problem: Problem) -> Failure:
     return Failure(
         "timeout" if problem.kind in TIMEOUTS else "error",
-        reason=found.Raised(problem),
+        reason=reasons.Raised(problem),
         location=problem.location,
     )
 
@@ -83,11 +83,13 @@ def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failu
     if reply.problem:
         return failure_from(reply.problem)
     if attempt.layout.returned == 1 and NOTHING in (attempt.outputs[unmet.call] or ()):
-        return Failure("wrong form", reason=found.ReturnsNothing(found.Returns(exercise.returns)))
+        return Failure(
+            "wrong form", reason=reasons.ReturnsNothing(reasons.Returns(exercise.returns))
+        )
     part = wrong_part(unmet, attempt)
     if part is None and unmet.of == "arguments":
         changed = (name for i, name in enumerate(exercise.parameters) if i in reply.changed)
-        return Failure("changed its arguments", reason=found.ChangedArguments(tuple(changed)))
+        return Failure("changed its arguments", reason=reasons.ChangedArguments(tuple(changed)))
     if part is None or attempt.part(unmet.call, part) is None:
         return Failure("wrong form", reason=_other_contract(attempt, exercise))
     return _wrong_value(attempt, unmet.call, part, exercise.returns[part])
@@ -96,15 +98,17 @@ def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failu
 def _wrong_value(attempt: Attempt, call: int, part: int, name: str) -> Failure:
     given, expected = attempt.part(call, part), attempt.expected(call, part)
     if not isinstance(given, Values):
-        reason = found.IsNothing(name) if given == NOTHING else found.NotNumbers(name, str(given))
+        reason = (
+            reasons.IsNothing(name) if given == NOTHING else reasons.NotNumbers(name, str(given))
+        )
         return Failure("wrong form", reason=reason)
     if given.shape != expected.shape:
-        shapes = found.Shape(expected.shape), found.Shape(given.shape)
-        failure = Failure("wrong shape", reason=found.WrongShape(name, *shapes))
+        shapes = reasons.Shape(expected.shape), reasons.Shape(given.shape)
+        failure = Failure("wrong shape", reason=reasons.WrongShape(name, *shapes))
     elif not np.isfinite(flat(given)).all():
-        failure = Failure("not a number", reason=found.NotFinite(name))
+        failure = Failure("not a number", reason=reasons.NotFinite(name))
     else:
-        failure = Failure("wrong value", reason=found.WrongValue(name))
+        failure = Failure("wrong value", reason=reasons.WrongValue(name))
     # Beside a stand-in, the numbers are summaries that would mean nothing to the student.
     if part not in attempt.stood_in:
         failure.right, failure.given = _excerpt(expected), _excerpt(given)
@@ -113,17 +117,17 @@ def _wrong_value(attempt: Attempt, call: int, part: int, name: str) -> Failure:
     return failure
 
 
-def _other_contract(attempt: Attempt, exercise: Exercise) -> found.AnyReason:
+def _other_contract(attempt: Attempt, exercise: Exercise) -> reasons.AnyReason:
     approach, layout = attempt.approach, attempt.layout
     if not layout.is_documented:
         names = dict(zip(layout.places, exercise.returns, strict=True))
-        given = found.Returns(tuple(map(names.get, range(layout.returned))))
-        return found.OtherReturns(found.Returns(exercise.returns), given)
+        given = reasons.Returns(tuple(map(names.get, range(layout.returned))))
+        return reasons.OtherReturns(reasons.Returns(exercise.returns), given)
     if approach.globals:
-        return found.NeedsGlobals(tuple(size.name for size in approach.globals))
+        return reasons.NeedsGlobals(tuple(size.name for size in approach.globals))
     if approach.tables:
-        return found.NeedsTable()
-    return found.OtherParameters(exercise.parameters, approach.candidate.parameters)
+        return reasons.NeedsTable()
+    return reasons.OtherParameters(exercise.parameters, approach.candidate.parameters)
 
 
 def _excerpt(values: Values, *, is_of_integers: bool = False) -> Excerpt:

@@ -29,7 +29,7 @@ def mark_of(trial: Trial, exercise: Exercise, marks: Marks) -> Mark:
     """The share of the checks that passed, within the bounds of the lowest rung."""
     if trial.is_unwritten:
         return Mark(0, [])
-    checks = [check for check in trial.attempt.key.checks if trial.has_hidden or not check.hidden]
+    checks = trial.checks
     total = sum(check.points for check in checks)
     share = sum(check.points for check in checks if trial.passes(check)) / total if total else 1
     rungs = list(_rungs(trial, exercise, marks))

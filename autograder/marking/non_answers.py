@@ -57,7 +57,7 @@ def _is_blank(attempt: Attempt, call: int) -> bool:
     if isinstance(given, Values):
         return not flat(given).any()
     # A function that prints its result has been worked on.
-    return given in (NOTHING, "ellipsis") and not attempt.returned[call].printed
+    return given is not None and not attempt.returned[call].printed
 
 
 def _is_an_argument(attempt: Attempt, call: int) -> bool:

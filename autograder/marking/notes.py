@@ -20,7 +20,7 @@ MAX_ERROR = 200
 
 def which_was_graded(marking: ExerciseMarking, graded: Candidate) -> Iterator[found.Finding]:
     file = graded.start.file
-    others = [each for each in marking.other_versions if each.state != "stub" and not each.indirect]
+    others = [each for each in marking.other_attempts if not each.indirect]
     if elsewhere := {each.start.file for each in others} - {file}:
         yield found.OtherVersions(graded.name, file, tuple(sorted(elsewhere))[:MAX_LISTED])
     elif graded.naming not in NEAR_NAMES and (

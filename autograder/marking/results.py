@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from autograder.course.writeup import CheckedDefinition
 from autograder.marking import findings as found
+from autograder.marking import reasons
 from autograder.marking.disputes import digest_of_outputs, disputes_of
 from autograder.marking.exercise import ExerciseMarking
 from autograder.marking.failures import failure_from, failure_of
@@ -61,9 +62,9 @@ def _explain_absence(result: ExerciseResult, marking: ExerciseMarking) -> None:
     candidate = marking.graded
     if marking.unread:
         result.status = "timeout" if marking.timed_out else "error"
-        failure = Failure(result.status, reason=found.TooLargeToRead())
+        failure = Failure(result.status, reason=reasons.TooLargeToRead())
     elif candidate is None:
-        result.status, failure = "missing", Failure("not run", reason=found.NotFound(result.name))
+        result.status, failure = "missing", Failure("not run", reason=reasons.NotFound(result.name))
         if nested := marking.found.nested:
             result.findings.append(found.Nested(nested))
         elif names := marking.found.near_names:

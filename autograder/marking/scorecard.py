@@ -9,7 +9,8 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from autograder.course.writeup import CheckedDefinition
-from autograder.marking.findings import AnyHold, AnyReason, Doubt, Finding
+from autograder.marking.findings import AnyHold, Doubt, Finding
+from autograder.marking.reasons import AnyReason
 from autograder.protocol.problems import Location as Location
 from autograder.protocol.problems import Problem
 from autograder.protocol.value_types import Numbers

@@ -7,9 +7,9 @@ from autograder.course.settings import Exercise, Settings
 from autograder.marking.approach import Approach
 from autograder.marking.attempt import Attempt
 from autograder.marking.conventions import conventions_of, is_meant
+from autograder.marking.live_search import run_live_checks
 from autograder.marking.probes import Probed, probe
 from autograder.marking.retries import (
-    LACKS,
     RETRIES,
     FailedHelpers,
     Retry,
@@ -53,7 +53,7 @@ class Search:
     def on_all_checks(self, public: Trial, helpers: FailedHelpers) -> Trial:
         has_a_helper_failed_since = helpers != self.helpers
         self.helpers, self.call_count = helpers, len(self.key.calls)
-        if helpers.timed_out and not public.approach.stand_ins:
+        if helpers.timed_out and self.key.calls and not public.approach.stand_ins:
             return self._concluded(self._best(public.approach), hidden=True)
         trial = self._extended(public, self.call_count)
         # What served on the public calls may not be what serves on all.
@@ -66,11 +66,11 @@ class Search:
             approach = with_stand_ins(approach, self.helpers, self._begun(approach))
         best = self._best_convention(approach, first)
         tried = {_unshaped(approach)}
-        while not best.is_flawless and self._has_time():
-            untried = (p for p in self._proposals(best, approach) if _unshaped(p[1]) not in tried)
-            retry, proposal = next(untried, (None, approach))
-            if retry is None:
+        while not (best.is_flawless or best.is_template) and self._has_time():
+            step = self._next_retry(best, approach, tried)
+            if step is None:
                 break
+            retry, proposal = step
             tried.add(_unshaped(proposal))
             self.runner.renew()
             other = self._best_convention(proposal)
@@ -83,9 +83,8 @@ class Search:
         return self._apart_from_a_forbidden_helper(best)
 
     def _is_better(self, other: Trial, best: Trial, retry: Retry) -> bool:
-        if retry.needs_proof and not (
-            other.attempt.right_calls or other.fit.is_explained_by_values
-        ):
+        is_proven = other.attempt.right_calls or other.fit.is_explained_by_values
+        if retry.needs_proof and not is_proven:
             return False
         # At an equal fit, the one that is judged apart from a failed helper is the fairer.
         if retry.propose is stand_ins and not self.helpers.only_namesakes:
@@ -103,11 +102,18 @@ class Search:
     def _has_time(self) -> bool:
         return self.runner.has_time(self.plain.candidate)
 
-    def _proposals(self, best: Trial, approach: Approach) -> Iterator[tuple[Retry, Approach]]:
+    def _next_retry(
+        self, best: Trial, approach: Approach, tried: set[Approach]
+    ) -> tuple[Retry, Approach] | None:
+        """The first in the list that proposes something new."""
         now = Situation(self.settings, self.exercise, self.helpers, best, approach, self.errors)
         for retry in RETRIES:
-            if retry.cures_a_stop or not best.attempt.replies.stopped:
-                yield from ((retry, proposal) for proposal in retry.propose(now))
+            if best.attempt.replies.stopped and not retry.cures_a_stop:
+                continue
+            for proposal in retry.propose(now):
+                if _unshaped(proposal) not in tried:
+                    return retry, proposal
+        return None
 
     def _lacks_a_helper(self, approach: Approach) -> bool:
         """True if the last run asked for a helper's value that the key does not hold."""
@@ -179,43 +185,10 @@ class Search:
         trial = Trial(best.attempt, hidden, unmeant=self.probed.unmeant, shown=self.probed.mistakes)
         if trial.approach.forms:
             trial.documented_error = self.documented_error
-        self._run_live_checks(trial, hidden=hidden)
+        awaited = run_live_checks(trial, self.runner, self.helpers)
         if not trial.is_flawless:
-            trial.awaited_helpers = self.awaited_helpers
+            trial.awaited_helpers = awaited or self.awaited_helpers
         return trial
-
-    def _run_live_checks(self, trial: Trial, *, hidden: bool) -> None:
-        checks = [check for check in self.key.checks if check.live and (hidden or not check.hidden)]
-        if not checks:
-            return
-        trial.live_checks = frozenset(check.name for check in checks)
-        approach = trial.approach.but(forms=(), slots=(), globals=(), tables=())
-        if self.helpers.timed_out:
-            approach = approach.but(stand_ins=self.helpers.names, asks_for_helpers=True)
-        trial.live = self.runner.run_live(approach.setup(0), checks)
-        trial.live_stand_ins = approach.asks_for_helpers and not self._lacks_a_helper(approach)
-        for other in self._live_retries(approach, trial):
-            self.runner.renew()
-            outcome = self.runner.run_live(other.setup(0), checks)
-            fewer = len(trial.live.failures) - len(outcome.failures)
-            wins_ties = other.asks_for_helpers and not (
-                other.whole_file or self.helpers.only_namesakes
-            )
-            if not self._lacks_a_helper(other) and (fewer > 0 or (fewer == 0 and wins_ties)):
-                trial.live, trial.live_stand_ins = outcome, bool(other.stand_ins)
-
-    def _live_retries(self, approach: Approach, trial: Trial) -> Iterator[Approach]:
-        """Each is proposed in the light of how the one before it ended."""
-
-        def has_raised(kinds: frozenset[str]) -> bool:
-            return any(problem.kind in kinds for problem in trial.live.problems)
-
-        if trial.live.failures and has_raised(frozenset({"old_library"})):
-            yield (approach := approach.but(old_library=True))
-        if trial.live.failures and self.helpers.names and not approach.asks_for_helpers:
-            yield (approach := approach.but(stand_ins=self.helpers.names, asks_for_helpers=True))
-        if trial.live.failures and has_raised(LACKS) and not approach.whole_file:
-            yield approach.but(whole_file=True)
 
 
 def _unshaped(approach: Approach) -> Approach:

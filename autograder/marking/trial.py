@@ -62,6 +62,11 @@ class Trial:
         return self.attempt.approach
 
     @property
+    def checks(self) -> list[Check]:
+        """Those that count in it."""
+        return [check for check in self.attempt.key.checks if self.has_hidden or not check.hidden]
+
+    @property
     def is_flawless(self) -> bool:
         return self.attempt.is_flawless and not self.live.failures
 
