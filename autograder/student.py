@@ -65,7 +65,7 @@ def check(exercise: object = None) -> None:
     nbgrader = os.environ.get("NBGRADER_EXECUTION")
     if nbgrader == "autograde":
         return  # score() shows these checks along with the hidden ones.
-    # `check(rms)` means the same as `check("rms")`.
+    # A function itself serves as well as its name.
     done = _command("check", only=str(getattr(exercise, "__name__", exercise or "")))
     # `nbgrader validate` counts a cell as failed when it writes to stderr.
     print(done.stdout, end="", file=sys.stderr if nbgrader and done.returncode else sys.stdout)

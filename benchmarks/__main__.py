@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import classes, commands, one_student
+from benchmarks import classes, commands, live, one_student
 from benchmarks.measure import CORES, missed
 
 SECTIONS = {
     "peers": classes.beside_peers,
     "scale": classes.scale,
     "matlab": classes.in_matlab,
+    "live": live.live_class,
     "check": one_student.student_loop,
     "commands": commands.commands,
     "first-release": commands.beside_first_release,

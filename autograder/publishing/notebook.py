@@ -36,15 +36,17 @@ def set_up_cell(assignment: Assignment) -> Cell:
         name=assignment.name,
         purpose=_("Run this cell first. It finds the checker, and installs any missing library."),
         on_zip=_("Opened alone, as on Colab, it unpacks the assignment's zip from beside it."),
-        not_found=json.dumps(
-            _(
-                "This notebook needs the rest of the assignment. Put the zip that your instructor "
-                "gave you beside it (on Colab, drag it into Files), and run this cell again."
-            ),
-            ensure_ascii=False,
+        not_found=_literal(_("This notebook needs the rest of the assignment.")),
+        remedy=_literal(
+            _("Put the zip that your instructor gave you beside it, and run this cell again.")
         ),
+        on_colab=_literal(_("On Colab, drag the zip into Files.")),
     )
     return code(text.decode())
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def without_sibling_imports(assignment: Assignment, source: str) -> str:
