@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.gradebook.similarity.passages import Kind
-from autograder.gradebook.similarity.table import Numbers, Places, Table
+from autograder.gradebook.similarity.table import PIECES_WEIGHT, Numbers, Places, Table
 
 # A copy may keep none, few, most or nearly all of each kind of passage.
-KEPT = np.array([0.0, 0.2, 0.6, 0.95])
+KEPT = np.array([0.0, 0.2, 0.6, 0.98])
 # By kind, how likely each of those is. Code is what a copy is made for.
 KEPT_CHANCES = np.log(
     [
-        [0.10, 0.10, 0.20, 0.60],
+        [0.10, 0.05, 0.15, 0.70],
         [0.60, 0.10, 0.10, 0.20],
         [0.60, 0.10, 0.10, 0.20],
         [0.70, 0.10, 0.10, 0.10],
@@ -79,9 +79,10 @@ def _overlap(table: Table, one: int, other: int, held: NDArray[np.bool_]) -> Ove
     rows = own.start + np.flatnonzero(held[table.key_number[own]])
     held[theirs] = False
     span = table.passages_of(one)
-    ratios = np.bincount(
-        table.passage[rows] - span.start, table.surprise[rows], minlength=span.stop - span.start
-    )
+    places, length = table.passage[rows] - span.start, span.stop - span.start
+    # A copy keeps most of a passage. A phrase or a line alone is what honest work shares.
+    kept = np.minimum(1, np.bincount(places, table.weight[rows], length) / PIECES_WEIGHT)
+    ratios = kept**2 * np.bincount(places, table.surprise[rows], length)
     weighed = np.flatnonzero(table.is_own[span] & (table.kind[span] != Kind.PAIRING))
     return Overlap((one, other), rows, span.start + weighed, ratios[weighed].astype(np.float64))
 
@@ -113,6 +114,6 @@ def _discount_styles(table: Table, overlap: Overlap, rows: Places) -> None:
     holders = together.diagonal()
     # The chance of each passage, given the commoner one that predicts it best.
     given_another = np.tril((together - 1) / (holders + 1), -1).max(axis=1, initial=0)
-    alone = (holders + 1) / table.count
+    alone = (holders + 1) / table.peers[table.passage[rows]]
     places = np.searchsorted(overlap.passages, table.passage[rows])
     overlap.ratios[places] *= alone / np.maximum(alone, given_another)

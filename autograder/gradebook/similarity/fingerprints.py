@@ -24,6 +24,7 @@ class Fingerprint(msgspec.Struct, array_like=True):
     keys: bytes
     # One number for each passage.
     kinds: bytes
+    scripts: bytes
     sizes: bytes
     key_counts: bytes
 
@@ -67,6 +68,7 @@ def pack(passages: Iterable[Passage]) -> bytes:
     packed = Fingerprint(
         keys.tobytes(),
         array("I", [passage.kind for passage in distinct]).tobytes(),
+        array("I", [passage.script for passage in distinct]).tobytes(),
         array("I", [passage.size for passage in distinct]).tobytes(),
         array("I", [len(passage.pieces) + 1 for passage in distinct]).tobytes(),
     )

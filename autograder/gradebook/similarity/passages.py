@@ -27,6 +27,14 @@ class Kind(IntEnum):
     PAIRING = 5
 
 
+class Script(IntEnum):
+    """What a passage is written in."""
+
+    CODE = 0
+    WORDS = 1
+    CHARACTERS = 2
+
+
 class Passage(Struct):
     """A piece of work that is copied, or not, as one. It is known by 32-bit hashes, its keys."""
 
@@ -39,6 +47,7 @@ class Passage(Struct):
     size: int = 0
     # The lines of code, from 0, or the characters of an answer.
     span: tuple[int, int] = (0, 0)
+    script: Script = Script.CODE
 
 
 def key_of(text: str) -> int:
@@ -48,14 +57,15 @@ def key_of(text: str) -> int:
 def prose_passages(text: str, kind: Kind, span: tuple[int, int]) -> Iterator[Passage]:
     """Letter case, punctuation and spacing make no difference."""
     words = WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    chinese = not text.isascii() and IDEOGRAPH.search(text)
-    length = PHRASE_CHARACTERS if chinese else PHRASE_WORDS
+    script, length = Script.WORDS, PHRASE_WORDS
+    if not text.isascii() and IDEOGRAPH.search(text):
+        script, length = Script.CHARACTERS, PHRASE_CHARACTERS
     for start in range(0, len(words), MAX_WORDS):
         part = words[start : start + MAX_WORDS]
         phrases = zip(*(part[offset:] for offset in range(length)), strict=False)
         pieces = list(map(crc32, map(str.encode, map(" ".join, phrases))))
         size = len(part) * PHRASE_WORDS // length
-        yield Passage(kind, key_of("".join(part) + "."), pieces, size, span)
+        yield Passage(kind, key_of("".join(part) + "."), pieces, size, span, script)
 
 
 def answer_passages(answer: str) -> Iterator[Passage]:

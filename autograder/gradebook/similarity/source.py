@@ -40,7 +40,10 @@ FUNCTIONS = frozenset(
     )
     for name in line.split()
 )
-NAME, TEXT = "v", "\x01"
+# What stands for a variable's name, and for a string.
+NAME, TEXT = "\x01", "\x02"
+# Without these, `np.dot(a, b)` is the same as `a @ b`, and `a += b` as `a = a + b`.
+SPELLING = re.compile(rf"\.dot|\.matmul|[@={NAME}]")
 
 
 @dataclass
@@ -142,12 +145,17 @@ def _block_passages(block: Block, names: set[str]) -> Iterator[Passage]:
     for statement in block.statements:
         uses.update(statement.tokens)
     shapes = {token: _shape(token.rstrip("("), token, block.parameters) for token in uses}
+    assignments = [each.tokens for each in block.statements if _assigns(each.tokens)]
+    for tokens in assignments:
+        uses[tokens[0]] -= tokens.count(tokens[0])
+    # A variable that only its own assignments mention has no effect, unless MATLAB indexes it.
+    unused = {name for name, *_rest in assignments if not (uses[name] or uses[f"{name}("])}
     if block.header:
-        names.update(each.tokens[0] for each in block.statements if _assigns(each.tokens))
+        names.update(tokens[0] for tokens in assignments)
     for start in range(0, len(block.statements), MAX_STATEMENTS):
         statements = block.statements[start : start + MAX_STATEMENTS]
         first = statements[0].first_line if start else block.first_line
-        if passage := _code_passage(statements, shapes, uses):
+        if passage := _code_passage(statements, shapes, unused):
             passage.span = (first, statements[-1].last_line + 1)
             yield passage
 
@@ -168,7 +176,7 @@ def _assigns(tokens: list[str]) -> bool:
 
 
 def _code_passage(
-    statements: list[Statement], shapes: dict[str, str], uses: Counter[str]
+    statements: list[Statement], shapes: dict[str, str], unused: set[str]
 ) -> Passage | None:
     """Its whole key ignores the order of statements, and those that do nothing."""
     working, idle, size = [], [], 0
@@ -179,15 +187,17 @@ def _code_passage(
         shape = "".join(map(shapes.__getitem__, tokens[2:] if assigns else tokens))
         if len(shape) <= 1:
             continue
-        if (assigns and uses[tokens[0]] == 1) or REMARK.match(statement.text):
-            idle.append(key_of(shape))
+        if (assigns and tokens[0] in unused) or REMARK.match(statement.text):
+            idle.append(shape)
         else:
-            working.append(key_of(shape))
+            working.append(shape)
             size += len(tokens)
-    if not (working or idle):
+    if not (counted := working or idle):
         return None
-    # The offset keeps a one-line function's key apart from that of the same line in a longer one.
-    whole = sum(working or idle) + 1
-    # Each of these equals the whole key of the same function with one statement fewer.
-    all_but_one = [(whole - key) & KEY_MASK for key in working] if len(working) > 2 else []
-    return Passage(Kind.CODE, whole & KEY_MASK, [*all_but_one, *working, *idle], size)
+    loose = [key_of(SPELLING.sub("", shape)) for shape in counted]
+    # The offsets keep the keys of a one-line function apart from each other.
+    whole, loose_whole = sum(map(key_of, counted)) + 1, sum(loose) + 2
+    # Each of these equals the loose key of the same function with one statement fewer.
+    all_but_one = [(loose_whole - key) & KEY_MASK for key in loose] if len(loose) > 2 else []
+    pieces = [loose_whole & KEY_MASK, *all_but_one, *loose]
+    return Passage(Kind.CODE, whole & KEY_MASK, pieces, size)

@@ -6,19 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.gradebook.similarity.fingerprints import unpack
-from autograder.gradebook.similarity.passages import Kind
+from autograder.gradebook.similarity.passages import Kind, Script
 
 Numbers = NDArray[np.float64]
 Places = NDArray[np.int64]
 
 # How likely a copied passage is to keep its whole key, and each of the others together.
-WHOLE_WEIGHT, PIECES_WEIGHT = 0.75, 0.5
+WHOLE_WEIGHT, PIECES_WEIGHT = 0.85, 0.5
 # By kind: the size from which a passage is too long to be written twice by accident.
 DISTINCTIVE_SIZE = np.array([60.0, 10.0, 10.0, 1.0, 1.0, 1.0])
 # A key that more students hold leads to no pair, and so many alike are a style and not a circle.
 MIN_CIRCLE, MAX_CIRCLE = 6, 25
+MIN_PEERS = 12
+# By kind: so many unique keys are presumed, since a few students cannot show how varied prose is.
+PRESUMED_UNIQUE = [1, 20, 50, 1, 1, 1]
+# One accident of wording gives two students several neighbouring phrases at once.
+PIECES_AT_ONCE = 8
+# How many partners of a hand-in are weighed, and the rough evidence that one must have.
 PARTNERS = 3
 MIN_LEAD = 3.0
+# With how many of a key's other holders each is paired.
+WHOLE_REACH, PIECE_REACH = 12, 3
 
 
 class Table:
@@ -43,6 +51,7 @@ class Table:
 
         self._drop_given(given, key_counts)
         self._index()
+        self.peers = self._peers(_joined([each.scripts for each in prints]))
         self.surprise = self.weight / self._chance()
 
     def _keep(self, rows: NDArray[np.bool_]) -> None:
@@ -85,10 +94,16 @@ class Table:
         start = int(self._first_holder[number])
         return self._holders[start : start + int(self.holder_count[number])]
 
+    def _peers(self, scripts: Places) -> Places:
+        """For each passage, how many could have written it: not all of a class writes Chinese."""
+        writes = np.zeros((len(Script), self.count), dtype=np.bool_)
+        writes[scripts[self.is_own], self.author[self.is_own]] = True
+        return np.asarray(np.maximum(writes.sum(axis=1), min(self.count, MIN_PEERS))[scripts])
+
     def _chance(self) -> Numbers:
         """For each row, the chance that another student has its key without having copied it."""
         holders = self.holder_count[self.key_number]
-        chance = np.maximum(holders - 1, 1) / max(self.count - 1, 1)
+        chance = np.maximum(holders - 1, 1) / np.maximum(self.peers[self.passage] - 1, 1)
         kinds = self.kind[self.passage]
         sorts = 2 * kinds + self.is_whole
         rare = np.flatnonzero(holders <= self.circle)
@@ -113,24 +128,29 @@ class Table:
             # A pair that shares far more than the median pair did not do so by accident.
             median_place = all_pairs // 2 - (all_pairs + 1 - len(shared))
             median = shared[median_place] if median_place >= 0 else 0
-            accidents = max(1, np.minimum(shared, 1 + 2 * median).sum())
-            rates[sort] = min(1, 2 * accidents / max(1, unique[sort] + 2 * shared.sum()))
+            at_once = 1 if sort % 2 else PIECES_AT_ONCE
+            accidents = max(1, np.minimum(shared, at_once + 2 * median).sum())
+            written = unique[sort] + 2 * shared.sum() + PRESUMED_UNIQUE[sort // 2]
+            rates[sort] = min(1, 2 * accidents / written)
         return rates
 
     def likely_pairs(self) -> list[tuple[int, int]]:
         """A few partners for each hand-in, so that the work grows with the class and no faster.
 
-        Each holder of a rare key is paired with the next two, which links a whole circle.
+        Each holder of a rare key is paired with the next few, which links a whole circle.
         """
         holders = self.holder_count[self.key_number[self.by_key]]
         rows = self.by_key[(holders > 1) & (holders <= 2 * self.circle)]
         numbers, owners = self.key_number[rows], self.owner[rows]
-        leads = self.weight[rows] * np.log1p(self.surprise[rows] / (self.weight[rows] + 1e-9))
+        leads = self.weight[rows] * np.log1p(self.surprise[rows] / self.weight[rows])
+        reach = np.where(self.is_whole[rows], WHOLE_REACH, PIECE_REACH)
+        starts = np.arange(len(rows))
         pair_parts, lead_parts = [], []
-        for step in (1, 2):
-            same = np.flatnonzero(numbers[step:] == numbers[:-step])
-            pair_parts.append(owners[same] * self.count + owners[same + step])
-            lead_parts.append(leads[same])
+        for step in range(1, WHOLE_REACH + 1):
+            starts = starts[(starts + step < len(rows)) & (reach[starts] >= step)]
+            starts = starts[numbers[starts + step] == numbers[starts]]
+            pair_parts.append(owners[starts] * self.count + owners[starts + step])
+            lead_parts.append(leads[starts])
         pairs, places = np.unique(np.concatenate(pair_parts), return_inverse=True)
         totals = np.bincount(places, np.concatenate(lead_parts))
         strong = np.flatnonzero(totals >= MIN_LEAD)
