@@ -1,14 +1,15 @@
 """What the markers' entries come to for each student."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
 
 from autograder.course.writeup import Question
-from autograder.gradebook.markers.history import History, Subject
+from autograder.gradebook.markers.history import History, Identities, Subject
 from autograder.gradebook.markers.log import Log
-from autograder.gradebook.markers.records import Topic
+from autograder.gradebook.markers.records import Action, Topic
 from autograder.gradebook.markers.rubric import Rubric, read_rubric
 from autograder.gradebook.markers.standing import AnswerStanding, DecisionStanding, weigh_answer
 from autograder.gradebook.markers.work import WorkDigest, files_differ
@@ -55,21 +56,21 @@ class Entries:
         folder: Path,
         assignment: str,
         questions: Sequence[Question],
-        students: Mapping[str, Sequence[str]],
+        identities: Identities,
     ) -> None:
         self.log = Log(folder, assignment)
-        self.history = History(students)
+        self.history = History(identities)
         self.questions = {question.id: question for question in questions}
-        self._students = set(students)
+        self._students = identities.present
         self.rubrics = self._read_rubrics()
 
-    def refresh(self) -> bool:
-        """Take in what has been saved or copied in since. Says whether there was any."""
+    def refresh(self) -> list[Action]:
+        """Take in, and return, what has been saved or copied in since."""
         actions = self.log.refresh()
         if actions:
             self.history.add(actions)
             self.rubrics = self._read_rubrics()
-        return bool(actions)
+        return actions
 
     def _read_rubrics(self) -> dict[str, Rubric]:
         return {key: read_rubric(each, self.history) for key, each in self.questions.items()}
@@ -89,7 +90,7 @@ class Entries:
         marks = {
             key: self._question_mark(key, answer)
             for key, answer in answers.items()
-            if answer.state == "marked" or (answer.state == "unmarked" and answer.comment)
+            if answer.is_for_student
         }
         counted = {key: answers[key] for key, each in self.questions.items() if each.points}
         doubts = [answer.doubt for answer in counted.values() if answer.doubt]
@@ -183,9 +184,10 @@ def read_entries(
     assignment: str,
     questions: Sequence[Question],
     students: Mapping[str, Sequence[str]],
+    former: Mapping[str, Mapping[str, datetime]] | None = None,
 ) -> Entries:
-    """`students` gives each student's id, with every other id that they have had."""
-    entries = Entries(folder, assignment, questions, students)
+    """`students` gives each student's other ids, and `former` when they lost each earlier one."""
+    entries = Entries(folder, assignment, questions, Identities(students, former or {}))
     entries.refresh()
     return entries
 

@@ -81,6 +81,8 @@ class Log:
         self._states: dict[Path, tuple[int, int]] = {}
         self._lines: set[bytes] = set()
         self._warnings: dict[Path, list[Message]] = {}
+        # For each sound file, how far it has been read, and the line that ends there.
+        self._ends: dict[Path, tuple[int, bytes]] = {}
 
     @property
     def warnings(self) -> list[Message]:
@@ -117,7 +119,7 @@ class Log:
                     limit=MAX_FILE_MB,
                 )
             )
-        parsed = parse(path.read_bytes(), self.assignment, self._lines)
+        parsed = parse(self._unread(path), self.assignment, self._lines)
         warnings = self._warnings[path] = []
         if parsed.damaged:
             warnings.append(
@@ -136,7 +138,21 @@ class Log:
                     assignment=parsed.foreign,
                 )
             )
+        if warnings:
+            self._ends.pop(path, None)
         return parsed.actions
+
+    def _unread(self, path: Path) -> bytes:
+        """What has been appended to a file since it was read, or all of it if it was replaced."""
+        position, last_line = self._ends.get(path, (0, b""))
+        with path.open("rb") as file:
+            file.seek(position - len(last_line))
+            if file.read(len(last_line)) != last_line:
+                file.seek(0)
+            content = file.read()
+            if content:
+                self._ends[path] = (file.tell(), content[content.rfind(b"\n", 0, -1) + 1 :])
+        return content
 
     def file_of(self, marker: str) -> Path:
         """A copy of the results gets files of its own, so copying them back overwrites nothing."""

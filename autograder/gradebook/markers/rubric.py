@@ -56,7 +56,8 @@ def read_rubric(question: Question, history: History) -> Rubric:
 
 
 def last_copy(history: History, subject: Subject) -> Given | None:
-    copies = history.given.made(subject)
+    """A copy outlives the undoing of the mark that made it, since later marks rely on it."""
+    copies = history.given.all(subject)
     return copies[-1].value if copies else None
 
 
@@ -87,10 +88,12 @@ def _edited(entry: RubricEntry, edits: list[Statement[Item]]) -> RubricEntry:
     return replace(entry, points=last.points, deduction=last.deduction)
 
 
-def score(items: Iterable[RubricEntry], extra: float | None, most: float) -> float | None:
+def score(
+    question: Question, rubric: Rubric, item_ids: Iterable[str], extra: float | None
+) -> float | None:
     """Items add up from zero. Where all are deductions, they come off the full marks."""
-    items = list(items)
+    items = [rubric[item] for item in item_ids if item in rubric and not rubric[item].deleted]
     if not items:
         return extra
-    start = most if all(item.deduction for item in items) else 0
+    start = question.points if all(item.deduction for item in items) else 0
     return round(start + sum(item.points for item in items) + (extra or 0), 6)

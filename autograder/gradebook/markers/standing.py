@@ -37,6 +37,11 @@ class AnswerStanding:
     doubt: Message | None = None
 
     @property
+    def is_for_student(self) -> bool:
+        """Whether there is a sound mark, or a comment with no mark, to show the student."""
+        return self.state == "marked" or (self.state == "unmarked" and bool(self.comment))
+
+    @property
     def comment(self) -> str:
         current = [opinion for opinion in self.opinions if not opinion.outdated]
         return joined(opinion.mark.comment for opinion in current or self.opinions)
@@ -77,11 +82,11 @@ def _opinion(
     statement: Statement[Mark], question: Question, rubric: Rubric, answer: AnswerDigest
 ) -> Opinion:
     mark = statement.value
-    items = [rubric[item] for item in mark.items if item in rubric and not rubric[item].deleted]
-    points = score(items, mark.extra, question.points)
+    points = score(question, rubric, mark.items, mark.extra)
+    # A mark whose items have all gone is still a mark, so that it is not lost in silence.
     if points is None and mark.items:
         points = 0
-    return Opinion(statement, points, mark.answer.differs_from(answer))
+    return Opinion(statement, points, mark.answer.is_outdated_by(answer))
 
 
 def _fault(opinion: Opinion, question: Question, rubric: Rubric) -> Message | None:

@@ -6,32 +6,40 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from autograder.report.pictures import IMAGE
+
 DIGEST_LENGTH = 16
 
 
 class AnswerDigest(Struct, frozen=True, omit_defaults=True):
-    """What a marker had before them for one question. A part that does not exist is blank."""
+    """What a marker had before them for one question. A part that plays no role is blank."""
 
     text: str = ""
     documents: str = ""
     files: str = ""
 
-    def differs_from(self, other: "AnswerDigest") -> bool:
-        if (self.text, self.documents) != (other.text, other.documents):
-            return True
-        # With no text and no report, the answer can only be somewhere among the other files.
-        return not (self.text or self.documents) and files_differ(self.files, other.files)
+    def is_outdated_by(self, now: "AnswerDigest") -> bool:
+        """A report that was taken away matters only if the answer was in it."""
+        seen, present = set(self.documents.split()), set(now.documents.split())
+        same_reports = present <= seen if self.text else present == seen
+        return self.text != now.text or not same_reports or files_differ(self.files, now.files)
 
 
 class WorkDigest(Struct, frozen=True, omit_defaults=True):
     """One hand-in: each answer that was given, its reports, and all of its files."""
 
     answers: dict[str, str] = {}
+    # A digest for each report, with spaces between.
     documents: str = ""
     files: str = ""
+    # The questions whose answers show a picture.
+    illustrated: tuple[str, ...] = ()
 
     def of(self, question: str) -> AnswerDigest:
-        return AnswerDigest(self.answers.get(question, ""), self.documents, self.files)
+        text = self.answers.get(question, "")
+        # With no text and no report, the answer can only be somewhere among the other files.
+        in_files = question in self.illustrated or not (text or self.documents)
+        return AnswerDigest(text, self.documents, self.files if in_files else "")
 
 
 def files_differ(one: str, other: str) -> bool:
@@ -44,8 +52,9 @@ def digest_work(answers: Mapping[str, str], documents: Iterable[Path], files: st
     contents = sorted(set(map(_file_digest, documents)))
     return WorkDigest(
         {question: _text_digest(text) for question, text in answers.items() if text.strip()},
-        _text_digest(" ".join(contents)) if contents else "",
+        " ".join(contents),
         files[:DIGEST_LENGTH],
+        tuple(question for question, text in answers.items() if IMAGE.search(text)),
     )
 
 
@@ -57,4 +66,4 @@ def _text_digest(text: str) -> str:
 
 def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]

@@ -1,0 +1,337 @@
+"""The store of markers' entries, with no page and no graded class."""
+
+import random
+import shutil
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.course.writeup import Question, RubricItem
+from autograder.gradebook.markers import digest_work, read_entries
+from autograder.gradebook.markers.pen import Draft, Pen, blank_item
+from autograder.gradebook.markers.records import Decision
+
+RUBRIC = (RubricItem("Right", 5), RubricItem("Half right", 2), RubricItem("No plot", -1))
+QUESTION = Question("q", "Why?", points=5, rubric=RUBRIC)
+WORK = digest_work({"q": "Because."}, [], "files-1")
+CLASS = {"a": (), "b": (), "c": ()}
+
+
+class Marker:
+    """One marker in one results folder. `look` shows them what others have done."""
+
+    def __init__(self, folder, name, question=QUESTION, students=CLASS):
+        self.entries = read_entries(folder, "hw", [question], students)
+        self.pen = Pen(self.entries, name)
+        self.file = self.entries.log.file_of(name)
+
+    def look(self):
+        self.entries.refresh()
+        return self
+
+    def item(self, text):
+        return next(item for item in self.entries.rubrics["q"].values() if item.text == text)
+
+    def mark(self, student, *texts, work=WORK, **draft):
+        seen = [each.statement.id for each in self.entries.answer(student, "q", work).opinions]
+        items = tuple(self.item(text).id for text in texts)
+        self.pen.mark({student: work}, "q", Draft(items, seen=seen, **draft))
+        return self.look()
+
+    def add(self, text, points):
+        item = replace(blank_item(), text=text, points=points, deduction=points < 0)
+        self.pen.save_item("q", item, ())
+        return self.look()
+
+    def edit(self, text, **changes):
+        item = self.item(text)
+        self.pen.save_item("q", replace(item, **changes), [edit.id for edit in item.edits])
+        return self.look()
+
+    def decide(self, topic, value, work=WORK, **options):
+        seen = [each.id for each in self.entries.decision("a", topic).statements]
+        self.pen.decide(Decision("a", topic, value, work.files), seen, **options)
+        return self.look()
+
+    def undo(self):
+        self.pen.undo()
+        return self.look()
+
+
+def result(folder, student="a", work=WORK, question=QUESTION, students=CLASS):
+    return read_entries(folder, "hw", [question], students).student(student, work)
+
+
+def held_for(entries):
+    assert entries.written is None
+    assert entries.questions == {}
+    return " ".join(map(str, entries.holds))
+
+
+def warnings(folder, question=QUESTION):
+    return " ".join(map(str, read_entries(folder, "hw", [question], CLASS).warnings))
+
+
+@pytest.mark.parametrize(
+    ("items", "extra", "points"),
+    [
+        (["Right"], None, 5),
+        (["Half right", "No plot"], None, 1),
+        (["No plot"], None, 4),
+        (["Half right"], 0.5, 2.5),
+        ([], 0, 0),
+        ([], None, None),
+    ],
+)
+def test_items_add_up_and_deductions_alone_come_off_full_marks(tmp_path, items, extra, points):
+    Marker(tmp_path, "one").mark("a", *items, extra=extra)
+    assert result(tmp_path).written == points
+
+
+@pytest.mark.parametrize(("items", "extra"), [(["Right", "Half right"], None), ([], 55), ([], -1)])
+def test_a_mark_outside_the_range_is_refused(tmp_path, items, extra):
+    marker = Marker(tmp_path, "one").mark("a", "Half right")
+    with pytest.raises(UserError, match="from 0 to 5"):
+        marker.mark("a", *items, extra=extra)
+    assert result(tmp_path).written == 2
+
+
+def test_an_items_new_points_reach_all_who_have_it_unless_one_would_leave_the_range(tmp_path):
+    marker = Marker(tmp_path, "one").mark("a", "Half right").mark("b", "Half right", extra=1)
+    marker.edit("Half right", points=3)
+    assert [result(tmp_path, student).written for student in "ab"] == [3, 4]
+    with pytest.raises(UserError, match=r"students: 1"):
+        marker.edit("Half right", points=5)
+    assert result(tmp_path).written == 3
+
+
+def test_a_deduction_that_is_lowered_to_nothing_gives_full_marks(tmp_path):
+    Marker(tmp_path / "page", "one").mark("a", "No plot").edit("No plot", points=0)
+    assert result(tmp_path / "page").written == 5
+    Marker(tmp_path / "toml", "one").mark("a", "No plot")
+    forgiving = Question("q", "Why?", points=5, rubric=(*RUBRIC[:2], RubricItem("No plot", 0)))
+    assert result(tmp_path / "toml", question=forgiving).written == 5
+
+
+def test_assignment_toml_may_reorder_reprice_and_reword_its_items(tmp_path):
+    Marker(tmp_path, "one").mark("a", "Half right").edit("Half right", points=3)
+    reordered = Question("q", "Why?", points=5, rubric=RUBRIC[::-1])
+    assert result(tmp_path, question=reordered).written == 3
+    repriced = Question("q", "Why?", points=5, rubric=(RubricItem("Half right", 2.5),))
+    assert result(tmp_path, question=repriced).written == 2.5
+    reworded = Question("q", "Why?", points=5, rubric=(RubricItem("Partly right", 2),))
+    assert result(tmp_path, question=reworded).written == 3
+    assert "“Half right” of q is no longer in assignment.toml" in warnings(tmp_path, reworded)
+    Marker(tmp_path, "one", reworded).edit("Half right")
+    assert warnings(tmp_path, reworded) == ""
+
+
+def test_a_mark_is_held_when_its_question_shrinks_or_its_item_is_deleted(tmp_path):
+    marker = Marker(tmp_path, "one").mark("a", "Right")
+    smaller = Question("q", "Why?", points=4, rubric=RUBRIC)
+    assert "outside 0 to 4" in held_for(result(tmp_path, question=smaller))
+    marker.edit("Right", deleted=True)
+    assert "was deleted" in held_for(result(tmp_path))
+    marker.undo()
+    assert result(tmp_path).written == 5
+
+
+@pytest.mark.parametrize("sees_the_first", [True, False])
+def test_a_disagreement_stands_until_it_is_settled(tmp_path, sees_the_first):
+    one, two = Marker(tmp_path, "one"), Marker(tmp_path, "two")
+    one.mark("a", "Right")
+    (two.look() if sees_the_first else two).mark("a", "Half right")
+    assert "disagree about q (one: 5, two: 2)" in held_for(result(tmp_path))
+    two.mark("a", "Half right", settles=True)
+    assert result(tmp_path).written == 2
+    two.undo()
+    assert "disagree" in held_for(result(tmp_path))
+
+
+def test_markers_who_agree_on_the_points_both_have_their_comments_shown(tmp_path):
+    one, two = Marker(tmp_path, "one"), Marker(tmp_path, "two")
+    one.mark("a", "Right", comment="Clear.")
+    two.mark("a", extra=5, comment="Short.")
+    assert result(tmp_path).written == 5
+    assert result(tmp_path).questions["q"].comment == "Clear.\n\nShort."
+
+
+def test_different_points_for_one_item_hold_those_who_have_it(tmp_path):
+    one = Marker(tmp_path, "one").mark("a", "Half right").mark("b", "Right")
+    two = Marker(tmp_path, "two")
+    one.edit("Half right", points=3)
+    two.edit("Half right", points=1)
+    assert "disagree about the rubric item" in held_for(result(tmp_path))
+    assert result(tmp_path, "b").written == 5
+
+
+def work_of(tmp_path, text, report, files):
+    paths = [tmp_path / "report.pdf"] if report else []
+    for path in paths:
+        path.write_bytes(report)
+    return digest_work({"q": text}, paths, files)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "changed"),
+    [
+        (("Because.", b"", "1"), ("Because not.", b"", "2"), True),
+        (("It is so.", b"", "1"), ("It is\nso.\n", b"", "2"), False),
+        (("", b"one", "1"), ("", b"two", "2"), True),
+        (("", b"one", "1"), ("", b"one", "2"), False),
+        (("", b"one", "1"), ("", b"", "2"), True),
+        (("See the report.", b"one", "1"), ("See the report.", b"two", "2"), True),
+        (("![plot](a.png)", b"", "1"), ("![plot](a.png)", b"", "2"), True),
+        (("", b"", "1"), ("", b"", "2"), True),
+        (("", b"", ""), ("", b"", "2"), False),
+    ],
+)
+def test_an_answer_that_changed_is_held_until_it_is_marked_again(tmp_path, before, after, changed):
+    Marker(tmp_path, "one").mark("a", "Right", work=work_of(tmp_path, *before))
+    now = work_of(tmp_path, *after)
+    if changed:
+        assert "changed after it was marked" in held_for(result(tmp_path, work=now))
+        Marker(tmp_path, "two").mark("a", "Right", work=now)
+    assert result(tmp_path, work=now).written == 5
+
+
+def test_an_override_is_held_when_disputed_or_given_for_another_hand_in(tmp_path):
+    Marker(tmp_path, "one").decide("override", 70)
+    later = result(tmp_path, work=digest_work({}, [], "files-2"))
+    assert later.override is None
+    assert "changed after its override" in held_for(later)
+    two = Marker(tmp_path, "two").decide("override", 60)
+    assert result(tmp_path).override is None
+    assert "(one: 70, two: 60)" in held_for(result(tmp_path))
+    two.decide("override", 60, settles=True)
+    assert (result(tmp_path).override, result(tmp_path).holds) == (60, ())
+
+
+def test_undo_goes_back_through_ones_own_actions_even_after_a_restart(tmp_path):
+    Marker(tmp_path, "one").mark("a", "Right").mark("a", "Half right")
+    Marker(tmp_path, "two").mark("b", "Right")
+    one = Marker(tmp_path, "one").undo()
+    assert result(tmp_path).written == 5
+    one.undo()
+    assert [result(tmp_path, student).written for student in "ab"] == [None, 5]
+    with pytest.raises(UserError, match="nothing to undo"):
+        one.undo()
+
+
+def test_an_item_that_another_marker_has_used_cannot_be_undone(tmp_path):
+    one = Marker(tmp_path, "one").add("Neat", 1)
+    Marker(tmp_path, "two").mark("a", "Neat")
+    with pytest.raises(UserError, match="two has since built on"):
+        one.look().undo()
+
+
+def test_entries_follow_a_student_to_a_new_id_and_never_to_somebody_else(tmp_path):
+    Marker(tmp_path, "one").mark("a", "Right")
+    assert result(tmp_path, "1001", students={"1001": ("a",)}).written == 5
+    assert result(tmp_path, "b", students={"a": (), "b": ("a",)}).written is None
+    gone = read_entries(tmp_path, "hw", [QUESTION], {"x": ("a",), "y": ("a",)})
+    assert gone.student("x", WORK).written is None
+    assert "match nobody, and keeps them: a" in str(gone.warnings[0])
+
+
+def test_entries_stay_with_a_group_whose_id_a_roster_gives_to_somebody_else(tmp_path):
+    Marker(tmp_path, "one").mark("a", "Right")
+    lost = datetime.now(UTC)
+    former = {student: {"a": lost} for student in "bc"}
+
+    def written():
+        entries = read_entries(tmp_path, "hw", [QUESTION], CLASS, former)
+        return [entries.student(student, WORK).written for student in "abc"]
+
+    assert written() == [None, 5, 5]
+    Marker(tmp_path, "one").mark("a", "Half right")
+    assert written() == [2, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("name", "resave"),
+    [
+        ("marks/theirs (1).jsonl", bytes),
+        ("marks/marks/theirs.txt", lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")),
+        ("theirs.jsonl", bytes.rstrip),
+    ],
+)
+def test_a_file_merges_however_it_was_copied_in(tmp_path, name, resave):
+    away = Marker(tmp_path / "laptop", "two").add("Neat", 1).mark("a", "Neat", comment="很好")
+    (tmp_path / "home" / name).parent.mkdir(parents=True)
+    (tmp_path / "home" / name).write_bytes(resave(away.file.read_bytes()))
+    assert result(tmp_path / "home") == result(tmp_path / "laptop")
+    assert result(tmp_path / "home").questions["q"].comment == "很好"
+    assert warnings(tmp_path / "home") == ""
+
+
+def test_copying_a_stale_marks_folder_back_loses_nothing(tmp_path):
+    home = Marker(tmp_path / "home", "one").mark("a", "Right")
+    shutil.copytree(tmp_path / "home", tmp_path / "laptop")
+    home.mark("b", "Half right")
+    Marker(tmp_path / "laptop", "one").mark("c", "No plot")
+    shutil.copytree(tmp_path / "laptop/marks", tmp_path / "home/marks", dirs_exist_ok=True)
+    assert [result(tmp_path / "home", student).written for student in "abc"] == [5, 2, 4]
+    home.look().mark("a", "Right", comment="Good.")
+    assert len(home.file.read_bytes().splitlines()) == 3
+
+
+def test_a_mark_whose_item_is_in_a_file_not_copied_is_held(tmp_path):
+    Marker(tmp_path / "laptop", "two").add("Neat", 1)
+    three = Marker(tmp_path / "laptop", "three").mark("a", "Neat")
+    (tmp_path / "home/marks").mkdir(parents=True)
+    shutil.copy(three.file, tmp_path / "home/marks")
+    assert "rubric item that is not here" in held_for(result(tmp_path / "home"))
+
+
+def test_a_line_cut_short_costs_only_itself_and_is_reported(tmp_path):
+    marker = Marker(tmp_path, "one").mark("a", "Right").mark("b", "Right")
+    for path in tmp_path.rglob("*.jsonl"):
+        path.write_bytes(path.read_bytes()[:-30])
+    Marker(tmp_path, "one").mark("c", "Right")
+    assert [result(tmp_path, student).written for student in "abc"] == [5, None, 5]
+    assert f"{marker.file.name} has lines that cannot be read" in warnings(tmp_path)
+
+
+def test_files_of_another_assignment_or_a_later_version_are_not_used(tmp_path):
+    line = Marker(tmp_path / "other", "one").decide("override", 70).file.read_bytes()
+    (tmp_path / "marks").mkdir()
+    (tmp_path / "marks/x.jsonl").write_bytes(line.replace(b'"hw"', b'"hw2"'))
+    assert result(tmp_path).override is None
+    assert "for the assignment hw2" in warnings(tmp_path)
+    (tmp_path / "marks/x.jsonl").write_bytes(line.replace(b'"format":1', b'"format":2'))
+    with pytest.raises(UserError, match="later autograder"):
+        result(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_laptops_that_swap_files_agree_and_drop_nobodys_last_word(tmp_path, seed):
+    rng, names = random.Random(seed), ["one", "two", "three"]
+    markers = {name: Marker(tmp_path / name, name) for name in names}
+    last_words = {}
+
+    def send(source, target):
+        if source != target and markers[source].file.exists():
+            shutil.copytree(
+                tmp_path / source / "marks", tmp_path / target / f"marks/{rng.random()}"
+            )
+            markers[target].look()
+
+    for _ in range(14):
+        name, student, points = rng.choice(names), rng.choice("abc"), rng.randrange(3)
+        markers[name].mark(student, extra=points)
+        last_words[student, name] = points
+        if rng.random() < 0.3:
+            send(*rng.sample(names, 2))
+    for source in names:
+        for target in names:
+            send(source, target)
+    for student in "abc":
+        found = [result(tmp_path / name, student) for name in names]
+        assert found[0] == found[1] == found[2]
+        assert found[0] == markers["one"].entries.student(student, WORK)
+        words = {points for (whose, _), points in last_words.items() if whose == student}
+        assert bool(found[0].holds) == (len(words) > 1)
+        assert found[0].written == (words.pop() if len(words) == 1 else None)
