@@ -3,6 +3,8 @@
 All of their mathematics is right, and so is the contract of each function.
 """
 
+from textwrap import indent
+
 import pytest
 from styles import notebook, write_files
 
@@ -78,6 +80,12 @@ class Model:
             self.hist.append(self.compute_cost(X, y, theta))
         return theta, self.hist
 """
+
+
+def before_each_step(line):
+    return ALL_FIVE.replace("        theta = theta -", f"        {line}\n        theta = theta -")
+
+
 HANDINS = {
     "course notebook": {"Exercise1/exercise1.ipynb": COURSE_NOTEBOOK},
     "course repository": {
@@ -132,6 +140,56 @@ HANDINS = {
     "an older version is imported over it": {
         "lab.py": NUMPY + ALL_FIVE + "from helpers import *",
         "helpers.py": "def rms(a, b): pass",
+    },
+    "all inside a try block": {
+        "lab.py": f"try:\n    {NUMPY}    open('gone.txt')\n{indent(ALL_FIVE, '    ')}"
+        "except OSError:\n    pass"
+    },
+    "a notebook with an awkward name is run": {
+        "1 my-tools.ipynb": notebook(f">>> {NUMPY}", COST),
+        "main.ipynb": notebook('%run "./1 my-tools.ipynb"', DESCENT, LATER_THREE),
+    },
+    "a cell writes the module that it imports": {
+        "a.ipynb": notebook(
+            f"%%writefile tools.py\n{NUMPY}{COST}",
+            "import tools",
+            DESCENT.replace("computeCost", "tools.computeCost") + LATER_THREE,
+        )
+    },
+    "a package offers its modules' functions": {
+        "ml/__init__.py": "from .cost import computeCost",
+        "ml/cost.py": NUMPY + COST,
+        "main.py": f"{NUMPY}import ml.cost\n{DESCENT.replace('comp', 'ml.comp')}{LATER_THREE}",
+    },
+    "math's names are imported later": {
+        "a.ipynb": notebook(
+            "from numpy import *",
+            ALL_FIVE.replace("np.std(X, axis=0)", "sqrt(var(X, axis=0))").replace("np.", ""),
+            "from math import *",
+        )
+    },
+    "another week has a file named like a library": {
+        "ex1/lab.py": f"{NUMPY}import copy\n{before_each_step('theta = copy.copy(theta)')}",
+        "ex7/copy.py": "print(1)",
+    },
+    "a default needs data that is absent": {
+        "lab.py": NUMPY
+        + before_each_step("theta = kind(theta)").replace(
+            "num_iters):\n    J", "num_iters=len(data), *, kind=np.asarray, test=data):\n    J"
+        )
+    },
+    "it pauses to be watched": {
+        "lab.py": f"{NUMPY}import sys, time\n"
+        + before_each_step("sys.stdout.buffer.write(b'.'); time.sleep(0.5); input('Press enter')")
+    },
+    "it updates a figure that the driver made": {
+        "lab.py": f"{NUMPY}import matplotlib.pyplot as plt\nfig, ax = plt.subplots()\n"
+        "line, = ax.plot(np.loadtxt('gone.txt'))\n"
+        + before_each_step("line.set_ydata(X @ theta); fig.canvas.draw()")
+    },
+    "it prepares a plot from a column that some inputs lack": {
+        "lab.py": f"{NUMPY}import os, matplotlib.pyplot as plt\n"
+        + before_each_step("a = X[:, 9]; b = a.max(); os.mkdir('plots'); plt.scatter(a, b)")
     },
     "an assignment fills in a stub": {
         "lab.py": NUMPY

@@ -122,6 +122,22 @@ def test_a_function_that_computes_with_a_plot_gets_real_plotting(run):
     assert value(run(script)) == 12
 
 
+def test_what_a_function_that_draws_also_computes_is_kept(run):
+    script = """import matplotlib.pyplot as plt
+def total(v):
+    global shown
+    stack, shown, count = [1, 5], 3, 0
+    shown = 4
+    top = stack.pop()
+    count = 1
+    count += 1
+    v[0] = 8
+    plt.plot(top, shown)
+    return stack[-1] * v[0] + globals()["shown"]
+"""
+    assert value(run(script)) == 12
+
+
 def test_a_variable_that_shares_a_name_with_a_drawing_function_is_left_alone(run):
     script = "from pylab import *\ndef total(v):\n  hist = []\n  hist.append(12)\n  return hist[0]"
     assert value(run(script)) == 12

@@ -32,7 +32,7 @@ class Parsed:
         self.broken: list[BrokenBlock] = []
         if not text.strip() or magics.OTHER_LANGUAGE.match(text):
             return
-        self._parse(magics.uncommented(text) if cell is None else _dedented(text))
+        self._parse(magics.uncommented(text) if cell is None else _as_ipython_reads(text))
         if "get_ipython" in text:
             self.nodes = _ExportedMagics(self).visit(ast.Module(self.nodes, [])).body
 
@@ -95,8 +95,10 @@ def _last_line(block: Block) -> int:
     return block.lines_above + block.text.rstrip().count("\n") + 1
 
 
-def _dedented(cell: str) -> str:
-    """IPython takes the indentation of a cell's first line from every line that has it."""
+def _as_ipython_reads(cell: str) -> str:
+    """IPython takes pasted prompts, and the first line's indentation, from every line."""
+    if cell.startswith(">>> "):
+        cell = re.sub(r"(?m)^(?:>>>|\.\.\.) ?", "", cell)
     first = INDENTED_START.match(cell)
     return re.sub(f"(?m)^{first[1]}", "", cell) if first else cell
 

@@ -19,7 +19,8 @@ class Codebase:
         """The files that an import may mean, by the folded name of the module."""
         modules = defaultdict(list)
         for program in self.programs:
-            modules[program.module_name].append(program)
+            for name in program.module_names:
+                modules[name].append(program)
         return modules
 
     @cached_property

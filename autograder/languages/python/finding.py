@@ -146,7 +146,7 @@ def _definitions(statement: Statement, exercise: str) -> list[tuple[str, Functio
     node = statement.node
     if not isinstance(node, ast.ClassDef):
         return [*statement.functions]
-    # A class called GradientDescent is no answer to an exercise called gradientDescent.
+    # A class called MeanError is no answer to an exercise called meanError.
     if node.name == exercise or exercise[:1].isupper():
         return [(node.name, node)]
     return [(each.name, each) for each in node.body if isinstance(each, ast.FunctionDef)]

@@ -77,7 +77,7 @@ class Workspace:
     ) -> Any:
         """`__import__`, as the student's code sees it."""
         fromlist = fromlist or ()
-        if not self._may_be_sibling(name, level):
+        if not self._may_be_sibling(importer, name, level):
             return self._library(name, fromlist)
         script = self.sibling(importer, name, level)
         if fromlist and "*" not in fromlist:
@@ -91,11 +91,11 @@ class Workspace:
                 script.require(script.program.index.binders)
             return script.module
         # `import a.b` binds `a`, and every package is one place to look for siblings.
-        return self._package(importer) if "." in name else script.module
+        return self._package(importer, name.partition(".")[0]) if "." in name else script.module
 
     def sibling(self, importer: Program, name: str, level: int = 0) -> Script | None:
         """The hand-in's own file that an import means, however it was renamed or moved."""
-        if not self._may_be_sibling(name, level):
+        if not self._may_be_sibling(importer, name, level):
             return None
         last = name.rpartition(".")[2]
         matches = self.code.by_module.get(fold(last), [])
@@ -127,13 +127,17 @@ class Workspace:
         old_numpy.restore_names(top)
         return module
 
-    def _may_be_sibling(self, name: str, level: int) -> bool:
+    def _may_be_sibling(self, importer: Program, name: str, level: int) -> bool:
         top = name.partition(".")[0]
         if level or top in LIBRARIES:
             return bool(level)
+        if top in sys.stdlib_module_names:
+            # Another week's copy.py hides nothing, and a folder called `code` may be a package.
+            is_beside = str(importer.path.with_name(f"{top}.py")) in self.code.by_file
+            return is_beside or top in self.code.folders
         if top in self.code.importable:
             return True
-        is_known = top in sys.stdlib_module_names or top in drawing.LIBRARIES or top == "tqdm"
+        is_known = top in drawing.LIBRARIES or top == "tqdm"
         return not (is_known or importlib.machinery.PathFinder.find_spec(top))
 
     def _member(self, importer: Program, script: Script | None, module: str, name: str) -> object:
@@ -165,10 +169,13 @@ class Workspace:
         program, its_name = min(written, key=lambda each: _distance(each[0], importer))
         return getattr(self.script(program).module, its_name, None)
 
-    def _package(self, importer: Program) -> types.ModuleType:
+    def _package(self, importer: Program, top: str) -> types.ModuleType:
         package = types.ModuleType("<package>")
 
-        def attribute(name: str) -> types.ModuleType:
+        def attribute(name: str) -> object:
+            initial = self.sibling(importer, top, level=1)
+            if initial and name in initial.program.index.binders:
+                return initial.attribute(name)
             script = self.sibling(importer, name, level=1)
             return script.module if script else package
 

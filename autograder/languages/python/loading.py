@@ -66,6 +66,7 @@ class Script:
             __builtins__={
                 **vars(builtins),
                 **JUPYTER_BUILTINS,
+                "__or_none__": _or_none,
                 **old_numpy.HELPERS,
                 **around.watch.helpers,
                 "__import__": functools.partial(around.import_for, program),
@@ -183,6 +184,11 @@ class Script:
         except BaseException as error:
             self._skip(statement, error)
             return
+        if self.needs.follows_the_answer(statement):
+            replaced = {n for n in values if self.names.get(n, values[n]) is not values[n]}
+            self.redefined_later |= bool(replaced)
+            if self.around.setup.as_defined:
+                values = {name: values[name] for name in values.keys() - replaced}
         with self._keeping_functions(values):
             self.names.update(values)
 
@@ -270,15 +276,26 @@ def _exported(module: Any, names: set[str]) -> dict[str, object]:
 
 
 def _has_trimmings(node: ast.stmt) -> bool:
-    return isinstance(node, ast.FunctionDef) and bool(node.decorator_list or node.args.defaults)
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    return any([*node.decorator_list, *node.args.defaults, *node.args.kw_defaults])
 
 
 def _bare(node: ast.stmt) -> ast.stmt:
-    """A definition without its decorators and defaults, which may need what is absent here."""
+    """A definition with no decorators, and with None for each default that needs what is absent."""
     assert isinstance(node, ast.FunctionDef)
     node.decorator_list = []
-    node.args.defaults = [
-        default if isinstance(default, ast.Constant) else ast.Constant(None)
-        for default in node.args.defaults
-    ]
+    node.args.defaults = list(map(_guarded, node.args.defaults))
+    node.args.kw_defaults = [each and _guarded(each) for each in node.args.kw_defaults]
     return node
+
+
+def _guarded(default: ast.expr) -> ast.expr:
+    no_parameters = ast.arguments([], [], None, [], [], None, [])
+    return ast.Call(ast.Name("__or_none__", ast.Load()), [ast.Lambda(no_parameters, default)], [])
+
+
+def _or_none(evaluate: Callable[[], object]) -> object:
+    with contextlib.suppress(Exception):
+        return evaluate()
+    return None

@@ -15,7 +15,8 @@ MAGIC = re.compile(
     r")"
 )
 WRAPPED_CODE = re.compile(rf"%(?:{WRAPPERS})[ \t]+(?:-[nrpls][ \t]*\w+[ \t]+|-\w[ \t]+)*(.+)")
-IMPORTED_FILE = re.compile(r"%(?:run\s+(?:-\w\s+)*['\"]?(?:\S*/)?|(?=pylab\b))([^\W\d]\w*)")
+RUN_FILE = re.compile(r"""%run\s+(?:-\w\s+)*(?:(["'])(?P<quoted>.+?)\1|(?P<bare>\S+))""")
+WRITTEN_FILE = re.compile(r"%%(?:writefile|file)[ \t]+(?:-a[ \t]+)?(\S+\.py)")
 OTHER_LANGUAGE = re.compile(
     r"\s*%%(?:bash|sh|script|cmd|html|javascript|js|latex|markdown|sql|svg|R|octave)\b"
 )
@@ -34,9 +35,20 @@ def as_python(line: str) -> str | None:
     command = magic["command"] or f"%{magic['automagic']}"
     if wrapped := WRAPPED_CODE.match(command):
         return f"{indent}{target}{wrapped[1]}"
-    if not indent and (imported := IMPORTED_FILE.match(command)):
-        return f"from {imported[1]} import *"
-    return f"{indent}pass"
+    if not indent and (run := RUN_FILE.match(command)):
+        return f"from {module_for(run['quoted'] or run['bare'])} import *"
+    return "from pylab import *" if not indent and command.startswith("%pylab") else f"{indent}pass"
+
+
+def module_for(path: str) -> str:
+    """A name by which a file of any name can be imported here."""
+    file = re.split(r"[\\/]", path)[-1]
+    name = re.sub(r"\W", "_", re.sub(r"\.(?:py|ipynb)$", "", file))
+    return name if name.isidentifier() else f"_{name}"
+
+
+def files_written(text: str) -> list[str]:
+    return WRITTEN_FILE.findall(text) if "%%" in text else []
 
 
 def uncommented(script: str) -> str:

@@ -27,6 +27,9 @@ class Needs:
         code = (each for each in self.program.statements if each.standing == "code")
         return [each for each in code if not self.is_passed_over(each)]
 
+    def follows_the_answer(self, statement: Statement) -> bool:
+        return any(each.index < statement.index for each in self.answers.values())
+
     def as_defined(self, name: str, providers: list[Statement]) -> list[Statement]:
         """Those providers that made the name what it was where the answer was defined.
 

@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Literal
 
 from autograder.languages.names import fold, folded_stem
-from autograder.languages.python import drawing
+from autograder.languages.python import idling, magics
 from autograder.languages.python.cells import BrokenBlock, Parsed
 from autograder.languages.python.usage import Usage, bound_by
 from autograder.protocol.messages import Source
@@ -73,7 +73,7 @@ class NameIndex:
 
 
 class Program:
-    """One script or notebook. Unless it `draws`, its functions have their plotting left out."""
+    """One script or notebook. Unless it `draws`, its functions neither plot nor pause."""
 
     def __init__(self, source: Source, *, draws: bool = False) -> None:
         self.source, self.draws = source, draws
@@ -90,9 +90,12 @@ class Program:
         return folded_stem(self.file)
 
     @cached_property
-    def module_name(self) -> str:
-        """The folded name by which it is imported."""
-        return fold(self.path.parent.name) if self.file.endswith("/__init__.py") else self.stem
+    def module_names(self) -> set[str]:
+        """The folded names by which it, or a file that one of its cells writes, is imported."""
+        if self.file.endswith("/__init__.py"):
+            return {fold(self.path.parent.name)}
+        files = [self.file, *magics.files_written(self.text)]
+        return {self.stem, *(fold(magics.module_for(file)) for file in files)}
 
     @cached_property
     def folded_text(self) -> str:
@@ -130,24 +133,25 @@ class Program:
             is_text = parsed.cell in self.source.text_cells
             for node, standing in _flattened(parsed.nodes, "text cell" if is_text else "code"):
                 statements.append(Statement(node, len(statements), parsed.cell, standing))
-        return statements if self.draws else self._without_drawing(statements)
-
-    def _without_drawing(self, statements: list[Statement]) -> list[Statement]:
-        imports = (node for each in statements for node in each.usage.imports)
-        imported = drawing.imported_names(imports)
-        if imported:
-            imported -= {name for each in statements for name in each.usage.binds - each.imported}
-        for old in statements:
-            bodies = old.usage.bodies
-            if drawers := [each for each in bodies if drawing.may_draw(bodies[each], imported)]:
-                for function in drawers:
-                    drawing.leave_out_drawing(function, imported)
-                statements[old.index] = Statement(old.node, old.index, old.cell, old.standing)
-        return statements
+        return statements if self.draws else _without_idling(statements)
 
     @cached_property
     def index(self) -> NameIndex:
         return NameIndex(self.statements)
+
+
+def _without_idling(statements: list[Statement]) -> list[Statement]:
+    drawing = idling.drawing_names(node for each in statements for node in each.usage.imports)
+    if drawing:
+        drawing -= {name for each in statements for name in each.usage.binds - each.imported}
+        idling.add_figures(drawing, (each.node for each in statements))
+    for old in statements:
+        bodies = old.usage.bodies
+        if idlers := [each for each in bodies if idling.may_idle(bodies[each], drawing)]:
+            for function in idlers:
+                idling.leave_out_idling(function, bodies[function], drawing)
+            statements[old.index] = Statement(old.node, old.index, old.cell, old.standing)
+    return statements
 
 
 def is_stub(node: ast.AST) -> bool:
@@ -176,15 +180,23 @@ def _flattened(body: list[ast.stmt], standing: Standing) -> Iterator[tuple[ast.s
             for name in node.names:
                 single = ast.ImportFrom(node.module, [name], node.level)
                 yield ast.copy_location(single, node), standing
-        elif isinstance(node, ast.If) and _asks_if_main(node.test):
+        elif isinstance(node, ast.If | ast.Try | ast.With) and _is_a_driver(node):
             for inner in node.body:
                 if _functions(inner) or isinstance(inner, (ast.ClassDef, *IMPORTS)):
                     yield from _flattened([inner], standing)
                 elif isinstance(inner, ast.Assign | ast.AnnAssign):
                     yield inner, "driver"
-            yield from _flattened(node.orelse, standing)
+            yield from _flattened(getattr(node, "orelse", []), standing)
         else:
             yield node, standing
+
+
+def _is_a_driver(node: ast.If | ast.Try | ast.With) -> bool:
+    """True of a block that holds a script's main work, of which only parts are worth running."""
+    if isinstance(node, ast.If):
+        return _asks_if_main(node.test)
+    has_fallback = isinstance(node, ast.Try) and any(map(_functions, node.handlers))
+    return not has_fallback and any(isinstance(each, ast.FunctionDef) for each in node.body)
 
 
 def _asks_if_main(test: ast.expr) -> bool:
@@ -196,7 +208,7 @@ def _asks_if_main(test: ast.expr) -> bool:
     return False
 
 
-def _functions(statement: ast.stmt) -> list[tuple[str, Function]]:
+def _functions(statement: ast.AST) -> list[tuple[str, Function]]:
     functions: list[tuple[str, Function]] = []
     pending: list[ast.AST] = [statement]
     while pending:

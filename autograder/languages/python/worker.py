@@ -8,9 +8,9 @@ import io
 import os
 import site
 import sys
+import types
 import warnings
 from collections.abc import Callable, Iterator
-from types import FrameType
 from typing import Any
 
 from msgspec import structs
@@ -60,6 +60,13 @@ class Printed(io.TextIOBase):
             self.text += text[: self.limit + 1]
         return len(text)
 
+    @property
+    def buffer(self) -> types.SimpleNamespace:
+        """For code that writes bytes."""
+        return types.SimpleNamespace(
+            write=lambda data: self.write(data.decode(errors="replace")), flush=self.flush
+        )
+
     def close(self) -> None:
         """The next exercise prints here too."""
 
@@ -107,7 +114,7 @@ class Worker:
             case Act():
                 yield self.live.act(request)
 
-    def where(self, frame: FrameType) -> Location | None:
+    def where(self, frame: types.FrameType) -> Location | None:
         return self.tracer.busy_loop(frame)
 
     def reset(self) -> bool:
