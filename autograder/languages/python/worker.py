@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import functools
-import importlib
 import io
 import os
 import site
@@ -42,7 +41,14 @@ from autograder.protocol.values import TooLarge, is_changed, pack_result, unpack
 from autograder.runtimes.wire import Start, WorkerSpec
 
 # Slow to import, so the server loads one for all later children once students use it.
-HEAVY_LIBRARIES = ("pandas", "matplotlib.pyplot", "scipy.linalg", "scipy.stats", "sklearn.metrics")
+HEAVY_LIBRARIES = (
+    "numpy.random",
+    "pandas",
+    "matplotlib.pyplot",
+    "scipy.linalg",
+    "scipy.stats",
+    "sklearn.metrics",
+)
 MAX_LISTED = 100
 NUMBERS_IN_A_MB = 2**17
 
@@ -299,8 +305,11 @@ print(model_error(np.ones((2, 2)), np.zeros(2)))
 
 
 def warm_up() -> None:
-    """Do once, in the process that children are copied from, what is slow only the first time."""
-    importlib.import_module("numpy.random")
+    """Do once, in the process that children are copied from, what is slow only the first time.
+
+    It must load no compiled part of NumPy that `import numpy` does not, since a WebAssembly
+    snapshot holds none.
+    """
     streams = sys.stdin, sys.stdout, sys.stderr
     worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
     worker._open([Source("work.py", [WARM_UP_SCRIPT])])
