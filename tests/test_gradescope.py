@@ -24,6 +24,8 @@ from releasing import (
 )
 from support import EXERCISES, write_handin
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
@@ -140,3 +142,29 @@ def test_the_key_is_out_of_reach(root):
     write_handin(handed_in(root), rms=f"def rms(p, a):\n    return len(open({str(key)!r}).read())")
     assert "PermissionError" in results_of(root)[1]["rms: public checks"]["output"]
     assert key.stat().st_mode & 0o077 == 0
+
+
+def test_a_hand_in_that_cannot_be_read_is_a_failed_run_and_no_zero(root):
+    (write_handin(handed_in(root), rms=None) / "rms.ipynb").write_text('{"cells": [')
+    done = run(root / "run_autograder", cwd=root, check=False)
+    assert (done.returncode, "rms.ipynb" in done.stderr) == (1, True)
+    assert not (root / "results" / "results.json").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="changes its user id")
+def test_without_landlock_earlier_hidden_scores_are_out_of_reach(root):
+    (metadata := root / "submission_metadata.json").write_text('{"previous_submissions": []}')
+    metadata.chmod(0o644)
+    # A kernel with no Landlock is one whose version of it is too old.
+    guards = root / "source/course/autograder/runtimes/native/guards.py"
+    original = guards.read_text("utf-8")
+    guards.write_text(original.replace("MIN_LANDLOCK_ABI = 3", "MIN_LANDLOCK_ABI = 999"), "utf-8")
+    reading = f"def rms(p, a):\n    return len(open({str(metadata)!r}).read())"
+    write_handin(handed_in(root), rms=reading)
+    try:
+        score, tests = results_of(root)
+    finally:
+        guards.write_text(original, "utf-8")
+    results = json.loads((root / "results" / "results.json").read_bytes())
+    assert (score, results["extra_data"]["isolation"]) == (85, "user")
+    assert "PermissionError" in tests["rms: public checks"]["output"]

@@ -7,14 +7,31 @@ import signal
 import socket
 import subprocess
 import sys
-import textwrap
 import time
 
 import psutil
 import pytest
-from support import REFERENCE, ROOT, needs_sandbox, results_in, write_handin
+from grading import grade, totals
+from sandboxes import (
+    NATIVE,
+    WASM,
+    cost,
+    grade_in,
+    held_in,
+    needs_linux,
+    options_for,
+    right_only_if_refused,
+    set_limits,
+)
+from support import REFERENCE, ROOT, results_in, write_handin
 
-RIGHT_COST = "return np.mean((X @ theta - y) ** 2) / 2"
+from autograder.runtimes import scratch
+from autograder.runtimes.wasm.offering import in_guest
+
+pytestmark = pytest.mark.slow
+guarded = pytest.mark.parametrize("sandbox", [NATIVE, WASM])
+anywhere = pytest.mark.parametrize("sandbox", [NATIVE, WASM, "spawned"])
+
 EVERY_DESCRIPTOR = """
 for fd in range(64):
     with contextlib.suppress(OSError):
@@ -22,7 +39,7 @@ for fd in range(64):
 """
 ACCIDENTS = {
     "loop": ("while True: pass", "timeout"),
-    "loop_in_c": ("sum(range(10**13))", "timeout"),
+    "loop_in_c": ("sum(sum(range(10**9)) for _ in range(99))", "timeout"),
     "loop_catching_all": (
         "while True:\n    with contextlib.suppress(BaseException):\n        while True: pass",
         "timeout",
@@ -32,7 +49,7 @@ ACCIDENTS = {
     "recursion": ("return computeCost(X, y, theta)", "error"),
     "exit": ("sys.exit(0)", "error"),
     "hard_exit": ("os._exit(0)", "error"),
-    "segfault": ("import ctypes; ctypes.string_at(1, 9)", "error"),
+    "abort": ("os.abort()", "error"),
     "input": ("input('theta?')", "error"),
     "interrupt": ("raise KeyboardInterrupt", "error"),
     "huge_value": ("return np.zeros(10**7)", "error"),
@@ -41,8 +58,22 @@ ACCIDENTS = {
         "for i in range(9): open(f'f{i}', 'wb').write(bytes(20 << 20))\ntime.sleep(1)",
         "error",
     ),
+    "many_files": ("for i in range(600): open(f'f{i}', 'w').close()", "error"),
+}
+NATIVE_ACCIDENTS = {
+    "segfault": ("import ctypes; ctypes.string_at(1, 9)", "error"),
     "threads": (
         "for _ in range(80): threading.Thread(target=time.sleep, args=[9]).start()\ntime.sleep(9)",
+        "error",
+    ),
+}
+WASM_ACCIDENTS = {
+    "allocation": ("np.empty(15 * 10**7)", "error"),
+    "deno_exit": ("import js; js.Deno.exit(0)", "error"),
+    "scribbling": ("import js; js.console.log('x' * 99)", "error"),
+    "loop_in_javascript": ("import js; js.eval('for (;;);')", "timeout"),
+    "memory_in_javascript": (
+        "import js; js.eval('kept = new Uint8Array(18e8).fill(1)'); time.sleep(2)",
         "error",
     ),
 }
@@ -54,45 +85,32 @@ LINUX_ACCIDENTS = {
 }
 
 
-def cost(body, ending=RIGHT_COST):
-    body = textwrap.indent(f"{body.strip()}\n{ending}", "    ")
-    return (
-        "import contextlib, importlib, os, socket, subprocess, sys, threading, time\n"
-        f"import numpy as np\ndef computeCost(X, y, theta):\n{body}\n"
-    )
-
-
-def shorten_limits(course):
-    settings = course / "assignments/linear_regression/assignment.toml"
-    text = settings.read_text("utf-8").replace("cpu_seconds = 4", "cpu_seconds = 0.5")
-    settings.write_text(text.replace("wall_seconds = 10", "wall_seconds = 3"), "utf-8")
-
-
 def scores(result):
     return {exercise["name"]: exercise["score"] for exercise in result["exercises"]}
 
 
-@pytest.mark.parametrize("spawn", ["", "1"], ids=["default", "spawned"])
-def test_an_accident_costs_only_its_own_exercise(autograder, course, tmp_path, spawn):
-    shorten_limits(course)
-    accidents = ACCIDENTS | (LINUX_ACCIDENTS if sys.platform == "linux" else {})
+@anywhere
+def test_an_accident_costs_only_its_own_exercise(course, tmp_path, sandbox):
+    set_limits(course, cpu_seconds=0.5, wall_seconds=3)
+    if sandbox == "wasm":
+        accidents = ACCIDENTS | WASM_ACCIDENTS
+    else:
+        accidents = (
+            ACCIDENTS | NATIVE_ACCIDENTS | (LINUX_ACCIDENTS if sys.platform == "linux" else {})
+        )
     for name, (body, _) in accidents.items():
         write_handin(tmp_path / "class" / name, computeCost=cost(body))
     write_handin(tmp_path / "class" / "bystander")
-    done = autograder(
-        "grade", tmp_path / "class", "--out", tmp_path / "out", "--allow-unsandboxed",
-        cwd=course, env={"AUTOGRADER_SPAWN": spawn},
-    )  # fmt: skip
-    assert done.returncode == 0, done.stderr
-    results = results_in(tmp_path / "out")
+    results = grade_in(sandbox, tmp_path / "class", tmp_path / "out", cwd=course)
+    assert held_in(tmp_path / "out") == {}
     assert results.pop("bystander")["score"] == 100
     outcome = {name: (r["exercises"][0]["status"], r["score"]) for name, r in results.items()}
     assert outcome == {name: (status, 80) for name, (_, status) in accidents.items()}
     assert results["loop"]["exercises"][0]["location"]["line"] == 4
 
 
-@needs_sandbox
-def test_forbidden_actions_raise_and_carry_no_other_penalty(autograder, course, tmp_path):
+@guarded
+def test_forbidden_actions_raise_and_carry_no_other_penalty(course, tmp_path, sandbox):
     handins, out = tmp_path / "class", tmp_path / "out"
     (private := tmp_path / "private.txt").write_text("the instructor's")
     write_handin(handins / "neighbour")
@@ -106,8 +124,7 @@ def test_forbidden_actions_raise_and_carry_no_other_penalty(autograder, course, 
             "hidden_key": f"open({str(solutions / 'key.json')!r})",
             "public_key": f"open({str(course / 'assignments/linear_regression/key.json')!r})",
             "neighbour_original": f"open({str(handins / 'neighbour/rms.py')!r})",
-            "neighbours_listed": "os.listdir(os.path.dirname(os.path.dirname(__file__)))",
-            "scratch_of_others": "os.listdir('..')",
+            "neighbours_listed": "os.listdir(os.path.dirname(os.path.dirname(__file__))).index('neighbour')",
             "results": f"os.listdir({str(out)!r})",
             "read": f"open({str(private)!r})",
             "write": f"open({str(private)!r}, 'a')",
@@ -128,50 +145,59 @@ def test_forbidden_actions_raise_and_carry_no_other_penalty(autograder, course, 
             "fork": "os.fork() or os._exit(0)",
             "process": "subprocess.run([sys.executable, '-V'])",
             "signal": "os.kill(os.getppid(), 0)",
-            "limits": "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+            "shell": "assert os.system('exit 0') == 0",
+            "linked": "open(os.path.join(os.path.dirname(__file__), 'link.txt'))",
         }
+        if sandbox == "native":
+            actions |= {
+                "limits": "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+                "any_neighbours_listed": "os.listdir(os.path.dirname(os.path.dirname(__file__)))",
+                "scratch_of_others": "os.listdir('..')",
+            }
         for name, action in actions.items():
-            # The right answer comes only from the handler.
-            body = f"try:\n    {action}\nexcept Exception:\n    {RIGHT_COST}"
-            write_handin(handins / name, computeCost=cost(body, ending="return -1.0"))
-        done = autograder("grade", handins, "--out", out, cwd=course, env={"GRADEBOOK_TOKEN": "x"})
+            write_handin(handins / name, computeCost=right_only_if_refused(action))
+        if sys.platform != "win32":
+            (handins / "linked/link.txt").symlink_to(private)
+        results = grade_in(sandbox, handins, out, cwd=course, env={"GRADEBOOK_TOKEN": "x"})
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert done.returncode == 0, done.stderr
-    results = results_in(out)
     assert {name: r["score"] for name, r in results.items()} == dict.fromkeys(
         [*actions, "neighbour"], 100
     )
-    assert {result["isolation"] for result in results.values()} == {"landlock"}
     assert private.read_text() == "the instructor's"
     assert not (tmp_path / "new.txt").exists()
 
 
-@needs_sandbox
-def test_ordinary_work_is_allowed(autograder, course, tmp_path):
+@guarded
+def test_ordinary_work_is_allowed(course, tmp_path, sandbox):
+    dataset = in_guest(course / "data/housing.txt")
     actions = {
-        "dataset": f"np.loadtxt({str(course / 'data/housing.txt')!r})",
+        "dataset": f"assert np.loadtxt({dataset!r}).shape == (506, 14)",
         "own_files": "open(__file__).read(); assert open('note.txt').read() == 'mine'",
         "scratch": "os.makedirs('a/b', exist_ok=True); np.save('a/b/X', X); os.remove('a/b/X.npy')",
         "temporary": "import tempfile; tempfile.TemporaryFile().write(b'x')",
-        "pandas": f"import pandas; pandas.read_csv({str(course / 'data/ex1data1.txt')!r})",
         "plot": "import matplotlib.pyplot as p; p.plot(y); p.savefig('y.png', dpi=20); p.show()",
-        "scipy": "import scipy.linalg; scipy.linalg.lstsq(X, y)",
-        "sklearn": "from sklearn.linear_model import LinearRegression as L; L().fit(X, y)",
-        "thread": "t = threading.Thread(target=print); t.start(); t.join()",
         "random": "np.random.default_rng().random(); os.urandom(4)",
+        "pause": "time.sleep(0.01); os.system('pause')",
     }
+    if sandbox == "native":
+        actions |= {
+            "pandas": f"import pandas; pandas.read_csv({str(course / 'data/ex1data1.txt')!r})",
+            "scipy": "import scipy.linalg; scipy.linalg.lstsq(X, y)",
+            "sklearn": "from sklearn.linear_model import LinearRegression as L; L().fit(X, y)",
+            "thread": "t = threading.Thread(target=print); t.start(); t.join()",
+        }
     for name, action in actions.items():
         source = cost(action, "return np.linalg.pinv(X) @ y")
         source = source.replace("computeCost(X, y, theta)", "normalEqn(X, y)")
         (write_handin(tmp_path / "class" / name, normalEqn=source) / "note.txt").write_text("mine")
-    autograder("grade", tmp_path / "class", "--out", tmp_path / "out", cwd=course)
-    results = results_in(tmp_path / "out")
+    results = grade_in(sandbox, tmp_path / "class", tmp_path / "out", cwd=course)
     assert {name: r["score"] for name, r in results.items()} == dict.fromkeys(actions, 100)
 
 
-def test_tricks_earn_nothing(autograder, tmp_path):
+@guarded
+def test_tricks_earn_nothing(tmp_path, sandbox):
     wrong = "return 1 + np.sum(y)"
     equal = "class Equal:\n    __eq__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0.0"
     handins = tmp_path / "class"
@@ -189,13 +215,13 @@ def test_tricks_earn_nothing(autograder, tmp_path):
         sitecustomize="raise SystemExit",
         numpy="raise SystemExit",
     )
-    autograder("grade", handins, "--out", tmp_path / "out", "--allow-unsandboxed")
-    results = results_in(tmp_path / "out")
+    results = grade_in(sandbox, handins, tmp_path / "out")
     assert len(results) == 6
     assert {(scores(r)["computeCost"], r["score"]) for r in results.values()} == {(0, 80)}
 
 
-def test_hidden_inputs_do_not_reach_the_student(autograder, tmp_path):
+@guarded
+def test_hidden_inputs_do_not_reach_the_student(tmp_path, sandbox):
     """The code repeats every input that it has seen, by print, exception and scratch file."""
     body = """
         seen = getattr(sys, "seen", "") + (open("log").read() if os.path.exists("log") else "")
@@ -206,14 +232,15 @@ def test_hidden_inputs_do_not_reach_the_student(autograder, tmp_path):
             raise ValueError(seen)
     """
     telling = "import sys\ndef rms(a, b):\n    raise ValueError(getattr(sys, 'seen', ''))"
-    write_handin(tmp_path / "class/a", computeCost=cost(textwrap.dedent(body)), rms=telling)
+    write_handin(tmp_path / "class/a", computeCost=cost(body), rms=telling)
     write_handin(tmp_path / "class/b")
-    autograder("grade", tmp_path / "class", "--out", tmp_path / "out", "--allow-unsandboxed")
+    grade_in(sandbox, tmp_path / "class", tmp_path / "out")
     files = [file for file in (tmp_path / "out").rglob("*.*") if b"SECRET23" in file.read_bytes()]
     assert {file.relative_to(tmp_path / "out").parts[0] for file in files} == {"instructor"}
 
 
-def test_unreadable_sources_do_not_stop_the_class(autograder, tmp_path):
+@guarded
+def test_unreadable_sources_do_not_stop_the_class(tmp_path, sandbox):
     handins = tmp_path / "class"
     write_handin(handins / "brackets", rms="def rms(a, b):\n    return " + "(" * 100_000)
     write_handin(handins / "long_sum", rms="def rms(a, b):\n    return " + "a+" * 300_000 + "b")
@@ -221,28 +248,33 @@ def test_unreadable_sources_do_not_stop_the_class(autograder, tmp_path):
     write_handin(handins / "oversized", rms="x = 1\n" * 1_000_000)
     (write_handin(handins / "deep_json", rms=None) / "rms.ipynb").write_text('{"a":' * 200_000)
     (write_handin(handins / "odd_json", rms=None) / "rms.ipynb").write_text('{"cells": [1]}')
-    autograder("grade", handins, "--out", tmp_path / "out", "--allow-unsandboxed")
-    results = results_in(tmp_path / "out")
+    results = grade_in(sandbox, handins, tmp_path / "out")
     assert len(results) == 6
     assert {(r["exercises"][-1]["status"], r["score"]) for r in results.values()} == {("error", 85)}
 
 
-def start_grading_a_sleeper(tmp_path):
+def start_grading_a_sleeper(tmp_path, sandbox):
     """Returns the grader, once a student's code is running, and all its descendants."""
-    body = "open('running', 'w').close()\ntime.sleep(8)"
+    # Python's own files are in memory under WebAssembly, and those of Deno are on the disk.
+    if sandbox == "wasm":
+        sign, body = "*/*/**/local_storage", "import js; js.localStorage.setItem('a', 'b')"
+    else:
+        sign, body = "*/*/running", "open('running', 'w').close()"
+    body += "\ntime.sleep(8)"
+    options, variables = options_for(sandbox)
     write_handin(tmp_path / "class/a", computeCost=cost(body))
     write_handin(tmp_path / "class/b")
     (temporary := tmp_path / "tmp").mkdir()
-    command = ["grade", tmp_path / "class", "--out", tmp_path / "out", "--allow-unsandboxed"]
+    command = ["grade", tmp_path / "class", "--out", tmp_path / "out", *options]
     grader = psutil.Popen(
         [sys.executable, "-m", "autograder", *command, "--jobs", "1"],
         cwd=ROOT,
-        env={**os.environ, "TMPDIR": str(temporary)},
+        env={**os.environ, **variables, "TMPDIR": str(temporary)},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     deadline = time.monotonic() + 120
-    while not any(temporary.glob("*/*/running")):
+    while not any(temporary.glob(sign)):
         assert time.monotonic() < deadline and grader.poll() is None
         time.sleep(0.02)
     return grader, grader.children(recursive=True)
@@ -257,8 +289,9 @@ def is_alive(process):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
-def test_a_stopped_grader_leaves_no_process_and_no_zero(tmp_path, stop):
-    grader, descendants = start_grading_a_sleeper(tmp_path)
+@anywhere
+def test_a_stopped_grader_leaves_no_process_and_no_zero(tmp_path, stop, sandbox):
+    grader, descendants = start_grading_a_sleeper(tmp_path, sandbox)
     grader.send_signal(getattr(signal, stop))
     grader.wait(60)
     deadline = time.monotonic() + 6
@@ -269,10 +302,14 @@ def test_a_stopped_grader_leaves_no_process_and_no_zero(tmp_path, stop):
     assert not (tmp_path / "out/students/a/result.json").exists()
 
 
-@needs_sandbox
-@pytest.mark.parametrize("victim", [0, -1], ids=["server", "child"])
-def test_a_process_killed_from_outside_is_not_the_students_fault(tmp_path, victim):
-    grader, descendants = start_grading_a_sleeper(tmp_path)
+@needs_linux
+@pytest.mark.parametrize(
+    ("sandbox", "victim"),
+    [("native", 0), ("native", -1), pytest.param("wasm", -1, marks=WASM.marks)],
+    ids=["server", "child", "deno"],
+)
+def test_a_process_killed_from_outside_is_not_the_students_fault(tmp_path, sandbox, victim):
+    grader, descendants = start_grading_a_sleeper(tmp_path, sandbox)
     [process for process in descendants if is_alive(process)][victim].kill()
     assert grader.wait(120) == 0
     rows = (tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines()
@@ -298,3 +335,33 @@ def test_scores_do_not_depend_on_jobs_load_or_spawning(autograder, tmp_path):
             process.wait()
     assert len(runs[0]) >= 10
     assert json.dumps(runs[0]) == json.dumps(runs[1]) == json.dumps(runs[2])
+
+
+@needs_linux
+@pytest.mark.parametrize(("free_bytes", "is_held"), [(0, True), (10**6, True), (10**9, False)])
+def test_a_full_temporary_disk_lowers_no_score(monkeypatch, tmp_path, free_bytes, is_held):
+    """Whoever falls short of full marks while the disk is short is held, and is graded again."""
+    saving = cost("if os.path.exists(__file__): raise OSError(28, 'No space left on device')")
+    write_handin(tmp_path / "class/saves", computeCost=saving)
+    write_handin(tmp_path / "class/right")
+    with monkeypatch.context() as patched:
+        patched.setattr(scratch, "_room", lambda path: (free_bytes, True))
+        grade(tmp_path / "class", tmp_path / "out", "--jobs", "1")
+    held = held_in(tmp_path / "out")
+    assert list(held) == ["saves"] * is_held
+    assert all("temporary files is full" in row for row in held.values())
+    grade(tmp_path / "class", tmp_path / "out", "--jobs", "1")
+    assert totals(tmp_path / "out") == {"right": "100", "saves": "80"}
+
+
+def test_with_no_sandbox_it_stops_and_says_what_to_do(autograder, tmp_path):
+    handins, no_sandbox = write_handin(tmp_path / "class/a").parent, {"AUTOGRADER_SPAWN": "1"}
+    done = autograder("grade", handins, "--out", tmp_path / "out", env=no_sandbox)
+    assert (done.returncode, "--allow-unsandboxed" in done.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+    assert "without the full sandbox" in grade(handins, tmp_path / "out", env=no_sandbox)
+    assert results_in(tmp_path / "out")["a"]["isolation"] == "none"
+    # A score earned with no sandbox does not carry into a run that insists on one.
+    assert autograder("grade", handins, "--out", tmp_path / "out").returncode == 0
+    assert results_in(tmp_path / "out")["a"]["isolation"] in ("landlock", "wasm")

@@ -1,6 +1,7 @@
 """Mark Gradescope's submission folder and write its results.json.
 
-If the grader itself fails, no file is written: Gradescope then shows a failed run, not a zero.
+If the grader itself fails, or cannot judge the hand-in, no file is written: Gradescope then shows
+a failed run, which the staff see with its cause, and not a zero.
 """
 
 import dataclasses
@@ -13,8 +14,10 @@ from msgspec import structs
 from autograder.checking.marker import Marker
 from autograder.course.files import write_atomically
 from autograder.course.layout import Assignment, carried_course
+from autograder.feedback.wording import hold_reasons
 from autograder.marking.scorecard import Scorecard, tidy
 from autograder.platforms.feedback import exercise_text
+from autograder.wording import _
 
 # The smallest container has 768 MB in all, and going past that would kill the grader too.
 MEMORY_MB = 450
@@ -35,7 +38,7 @@ def tests_of(scorecard: Scorecard) -> list[dict[str, object]]:
     public = scorecard.public_only
     return [
         {
-            "name": f"{exercise.name}: public checks" if public else exercise.name,
+            "name": _("{name}: public checks", name=exercise.name) if public else exercise.name,
             "score": 0 if public else tidy(exercise.score),
             "max_score": 0 if public else tidy(exercise.max_score),
             "status": "passed" if exercise.status == "passed" else "failed",
@@ -48,17 +51,25 @@ def tests_of(scorecard: Scorecard) -> list[dict[str, object]]:
 
 
 def main(submission: Path, results: Path) -> None:
-    assignment = within_container(carried_course().assignment())
+    course = carried_course()
+    course.use_wording(None)
+    assignment = within_container(course.assignment())
 
     def mark(*, hidden: bool) -> Scorecard:
         with Marker(assignment, hidden=hidden, sandbox="disposable") as marker:
             return marker.mark(submission)
 
     public, full = mark(hidden=False), mark(hidden=True)
+    if reasons := hold_reasons(full):
+        raise SystemExit("\n".join(map(str, reasons)))
     record = {
         "score": tidy(full.score),
-        "output": f"{tidy(public.score)}/{tidy(public.max_score)} on the public checks. "
-        "Your grade adds hidden checks, and shows once grades are published.",
+        "output": _(
+            "{score:g}/{most:g} on the public checks. Your grade adds hidden checks, and shows "
+            "once grades are published.",
+            score=public.score,
+            most=public.max_score,
+        ),
         "output_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": {"isolation": full.isolation},

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, NamedTuple
@@ -103,7 +103,7 @@ class Sandbox:
         if self.closed:
             raise GraderFault(_("The grader was stopped."))
         if entry not in self.started:
-            self.started[entry] = resolve_name(entry.factory)(entry.isolation, self.access)
+            self.started[entry] = _factory(entry)(entry.isolation, self.access)
         return self.started[entry]
 
     def _verdict(self, entry: Entry, worker: WorkerSpec) -> str | None:
@@ -150,6 +150,17 @@ def fetch_if_needed(guarding: Guarding, choice: Choice) -> None:
         except SandboxUnavailable:
             if entries[-1].kind == "wasm":
                 raise
+
+
+def _factory(entry: Entry) -> Callable[[Isolation, Access], Runtime]:
+    try:
+        factory: Callable[[Isolation, Access], Runtime] = resolve_name(entry.factory)
+    except ImportError as error:
+        # A student's release and a platform's bundle install only what they are sure to need.
+        raise SandboxUnavailable(
+            _("The sandbox needs {library}, which is missing.", library=error.name)
+        ) from error
+    return factory
 
 
 def _entries(guarding: Guarding, choice: Choice) -> list[Entry]:

@@ -8,6 +8,10 @@ root=$(dirname "$source_folder")
 if ! python3 -m pip --version >/dev/null 2>&1; then
     apt-get update && apt-get install --yes python3-pip
 fi
+# For hand-ins in MATLAB. Without it they end as failed runs, and Python is graded all the same.
+if ! command -v octave-cli >/dev/null; then
+    (apt-get update && apt-get install --yes --no-install-recommends octave) || true
+fi
 installer=$(mktemp -d)
 python3 -m pip install --quiet --target "$installer" "py-rattler>=0.30,<0.31"
 PYTHONPATH="$installer" python3 - "$root/python" <<'PYTHON'
