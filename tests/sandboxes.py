@@ -46,7 +46,8 @@ def grade_in(sandbox, handins, out, *options, cwd=None, env=None):
     )
     assert done.returncode == 0, done.stderr
     results = results_in(out)
-    assert {result["isolation"] for result in results.values()} <= {ISOLATION[sandbox]}
+    scored = [result for result in results.values() if result["score"] is not None]
+    assert {result["isolation"] for result in scored} <= {ISOLATION[sandbox]}
     return results
 
 

@@ -124,7 +124,7 @@ def test_forbidden_actions_raise_and_carry_no_other_penalty(course, tmp_path, sa
             "hidden_key": f"open({str(solutions / 'key.json')!r})",
             "public_key": f"open({str(course / 'assignments/linear_regression/key.json')!r})",
             "neighbour_original": f"open({str(handins / 'neighbour/rms.py')!r})",
-            "neighbours_listed": "os.listdir(os.path.dirname(os.path.dirname(__file__))).index('neighbour')",
+            "neighbours_listed": f"os.listdir({str(handins)!r}).index('neighbour')",
             "results": f"os.listdir({str(out)!r})",
             "read": f"open({str(private)!r})",
             "write": f"open({str(private)!r}, 'a')",
@@ -250,7 +250,7 @@ def test_unreadable_sources_do_not_stop_the_class(tmp_path, sandbox):
     (write_handin(handins / "odd_json", rms=None) / "rms.ipynb").write_text('{"cells": [1]}')
     results = grade_in(sandbox, handins, tmp_path / "out")
     assert len(results) == 6
-    assert {(r["exercises"][-1]["status"], r["score"]) for r in results.values()} == {("error", 85)}
+    assert held_in(tmp_path / "out").keys() == {"x"}
 
 
 def start_grading_a_sleeper(tmp_path, sandbox):

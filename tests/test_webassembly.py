@@ -74,7 +74,7 @@ def test_javascript_is_no_way_out(course, tmp_path):
         }
         # One child tries them all, and names the first that was not refused.
         attempts = "\n".join(
-            f"with contextlib.suppress(JsException): js.eval({script!r}); raise SystemExit({name!r})"
+            f"with contextlib.suppress(JsException): js.eval({script!r}); sys.exit({name!r})"
             for name, script in scripts.items()
         )
         # These answer later, so only the listener can tell.
@@ -138,6 +138,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "overflow": overflow + "    except FloatingPointError: pass",
         "unfetched": "import pandas; pandas.DataFrame(X)",
         "not_in_pyodide": "import psutil; psutil.cpu_count()",
+        "crashes": "import ctypes; ctypes.CFUNCTYPE(None)(2**30)()",
         "does_without": "with contextlib.suppress(ImportError): import psutil",
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
     }
@@ -147,9 +148,10 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
     held = held_in(tmp_path / "out")
     causes = {
         "threads": "threading",
-        "overflow": "FloatingPointError",
+        "overflow": "np.errstate",
         "unfetched": "needs pandas",
         "not_in_pyodide": "imports psutil",
+        "crashes": "sandbox crashed",
     }
     assert held.keys() == causes.keys()
     assert all(cause in held[name] for name, cause in causes.items()), held
@@ -163,7 +165,12 @@ def made_up_site(tmp_path):
     shutil.copytree(cache.fetched_runtime(), folder, ignore=leaving_libraries_and_old_snapshots)
     (site := tmp_path / "site").mkdir()
     listing = json.loads((folder / "pyodide-lock.json").read_bytes())
-    modules = {"pandas": "from pytz import HALF", "pytz": "HALF = 0.5", "python-dateutil": ""}
+    modules = {
+        "pandas": "from pytz import HALF",
+        "pytz": "HALF = 0.5",
+        "python-dateutil": "",
+        "six": "",
+    }
     for name, source in modules.items():
         package = listing["packages"][name]
         with zipfile.ZipFile(site / package["file_name"], "w") as wheel:

@@ -36,7 +36,7 @@ compileall.compile_dir({folder!r}, quiet=2, ddir={final!r},
 PREPARE = """import sys
 sys.path += [{site!r}, {engine!r}]
 from autograder.runtimes.wasm import guest
-guest.prepare({module!r})"""
+guest.prepare({module!r}, {linked!r})"""
 
 
 def runtime_folder() -> Path:
@@ -73,7 +73,7 @@ def snapshot(folder: Path, module: str) -> Path:
     job = deno.Job(
         {messages.RUNTIME: ".", messages.ENGINE: str(ENGINE.parent)},
         EXTENSIONS,
-        PREPARE.format(site=site, engine=messages.ENGINE, module=module),
+        PREPARE.format(site=site, engine=messages.ENGINE, module=module, linked=EXTENSIONS),
         makes_snapshot=True,
     )
     try:

@@ -37,13 +37,15 @@ def close_gaps(
     # Deno's refusal of these would end Pyodide, where native code gets an ordinary failure.
     _replace(os, "system", lambda command: CANNOT_RUN)
     _replace(socket.socket, "__init__", _refuse)
+    # A crash is taken for the runtime's fault, and this one is the code's own.
+    _replace(os, "abort", lambda: os._exit(1))
     _watch(threading.Thread, "start", lambda *_: lacks("threading"))
 
     # WebAssembly has no floating-point flags, so NumPy cannot notice an overflow.
     def note_trapping(*arguments: object, **named: object) -> None:
         wants_errors = {"raise", "call", "error"} & set(map(str, (*arguments, *named.values())))
         if wants_errors and not _caller().startswith((*LIBRARY_FILES, f"{messages.ENGINE}/")):
-            lacks("FloatingPointError")
+            lacks("np.errstate, np.seterr, RuntimeWarning")
 
     _watch(np, "seterr", note_trapping)
     _watch(np.errstate, "__init__", note_trapping)

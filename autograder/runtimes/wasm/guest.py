@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 from pyodide.ffi import to_js
 
@@ -24,16 +25,19 @@ from autograder.runtimes.wire import TO_CHILD, Ready, Start, ToChild, frame
 
 # Students' code often imports these, which would cost each child a part of a second.
 COMMON_MODULES = """copy csv dataclasses datetime decimal fractions json logging statistics typing
-    numpy.linalg numpy.ma numpy.polynomial"""
+    numpy.linalg numpy.ma numpy.polynomial numpy.random"""
 # Folders that Pyodide makes for a user to write in.
 OPEN_FOLDERS = ("/", "/tmp", "/home", "/home/pyodide", "/home/web_user")
 
 
-def prepare(module: str) -> None:
+def prepare(module: str, linked: list[str]) -> None:
     """Runs once, before the snapshot that every child starts from."""
     for name in COMMON_MODULES.split():
         importlib.import_module(name)
     warmed(module)
+    files = [str(getattr(each, "__file__", "")) for each in sys.modules.values()]
+    if unlinked := {file for file in files if file.endswith(".so")} - set(linked):
+        raise ImportError(f"pins.EXTENSIONS lacks {sorted(unlinked)}")
     sys.path.remove(messages.ENGINE)
     gc.collect()
     gc.freeze()
@@ -54,8 +58,9 @@ class Guest:
         start = self._receive()
         assert isinstance(start, Start)
         move_into(start.scratch)
-        # The snapshot holds one state of the generator, and a native child has a new one.
+        # Every child would otherwise draw the same numbers, those of the snapshot.
         random.seed()
+        np.random.seed()
         # The working folder is no place to import from, as in a native child.
         sys.path[:] = filter(None, sys.path)
         self.host = Host(start, self._send, self._receive, open_doors)

@@ -6,7 +6,7 @@ const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`));
 const { default: createModule } = await import(pathToFileURL(`${folder}/pyodide.asm.mjs`));
 
 // These agree with messages.py.
-const SUPPLY_BIT = 2 ** 31, PULSE_SIGNAL = 10, CRASHED = 70, BEYOND_THE_RUNTIME = 71;
+const SUPPLY_BIT = 2 ** 31, PULSE_SIGNAL = 10;
 const PULSE_MS = 250;
 
 // Linked before Python starts, the extensions get the same addresses in every process, so a
@@ -101,8 +101,8 @@ function serve() {
   try {
     pyodide.pyimport("autograder.runtimes.wasm.guest").serve(bridge);
   } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError) Deno.exit(CRASHED);
-    if (!["Exit", "ExitStatus", "PythonError"].includes(error?.name)) Deno.exit(BEYOND_THE_RUNTIME);
+    // Only an exit that the code asked for ends with status 0.
+    if (!["Exit", "ExitStatus"].includes(error?.name)) throw error;
   }
 }
 

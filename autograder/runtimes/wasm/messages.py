@@ -9,7 +9,6 @@ from autograder.runtimes.wire import FromChild
 # These agree with loader.mjs.
 SUPPLY_BIT = 2**31
 PULSE_SIGNAL = 10
-CRASHED, BEYOND_THE_RUNTIME = 70, 71
 
 # Where a child sees the runtime's folder, the engine while a snapshot is made, and its scratch.
 RUNTIME, ENGINE, SCRATCH = "/runtime", "/engine", "/scratch"

@@ -149,13 +149,13 @@ class WasmChild:
             status = self.process.wait(EXIT_SECONDS)
         except subprocess.TimeoutExpired:
             return Ended()
-        if self.runtime.closed:
+        if status == 0:
+            return Ended()
+        if self.runtime.closed or ending(status).how == "killed":
             return Ended("killed")
-        if status == messages.BEYOND_THE_RUNTIME:
-            self._note(message("The code ran into a limit of the WebAssembly sandbox itself."))
-        if status in (messages.CRASHED, messages.BEYOND_THE_RUNTIME):
-            return Ended("crashed", "WebAssembly")
-        return ending(status)
+        # Code that runs natively can still exhaust WebAssembly's stack, or meet a flaw in Pyodide.
+        self._note(message("The WebAssembly sandbox crashed while it ran the code."))
+        return Ended("crashed", "WebAssembly")
 
     def _supply_file(self, file: OfferedFile | None) -> None:
         if file is None:
