@@ -250,7 +250,11 @@ def test_unreadable_sources_do_not_stop_the_class(tmp_path, sandbox):
     (write_handin(handins / "odd_json", rms=None) / "rms.ipynb").write_text('{"cells": [1]}')
     results = grade_in(sandbox, handins, tmp_path / "out")
     assert len(results) == 6
-    assert held_in(tmp_path / "out").keys() == {"x"}
+    # Code with a syntax error is marked. A file that cannot be read may hold the right answer.
+    held = held_in(tmp_path / "out")
+    assert held.keys() - {"long_sum"} == {"oversized", "deep_json", "odd_json"}
+    marked = [result for name, result in results.items() if name not in held]
+    assert {(r["exercises"][-1]["status"], r["score"]) for r in marked} == {("error", 85)}
 
 
 def start_grading_a_sleeper(tmp_path, sandbox):

@@ -58,7 +58,10 @@ class Server:
         self.prctl = ctypes.CDLL(None).prctl
         # A worker's program passes to this process when the worker ends.
         self.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        self.workers: dict[str, ModuleType] = {}
+        # A worker that cannot be loaded fails only its own children, with that error.
+        self.workers: dict[str, ModuleType | Exception] = {}
+        # Most children end before a collection could free anything worth its time.
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         # Each child that the grader has not ended, with its exit status once it has one.
         self.children: dict[int, int | None] = {}
         # Each Landlock rule keeps a descriptor open.
@@ -104,12 +107,14 @@ class Server:
         return True
 
     def _load(self, module: str) -> None:
-        if module not in self.workers:
+        if module in self.workers:
+            return
+        try:
             self.workers[module] = warmed(module)
-            # Most children end before a collection could free anything worth its time.
-            gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
-            # Frozen objects are never written to, so children share their pages.
-            gc.freeze()
+        except Exception as error:
+            self.workers[module] = error
+        # Frozen objects are never written to, so children share their pages.
+        gc.freeze()
 
     def _warm(self, module: str, library: str) -> None:
         # The name comes from a child, so it is checked against the worker's own list.
@@ -149,6 +154,8 @@ class Server:
         return 0
 
     def _confine(self, start: Start, channel: int) -> serving.Process | None:
+        if isinstance(error := self.workers[start.worker.module], Exception):
+            raise error
         if self.guards:
             self.guards.apply(start)
         os.closerange(3, channel)

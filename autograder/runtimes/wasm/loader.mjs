@@ -11,14 +11,33 @@ const PULSE_MS = 250;
 
 // Linked before Python starts, the extensions get the same addresses in every process, so a
 // snapshot that has imported them can be restored on top.
-function link(module, settings) {
+function link(module) {
   const { FS } = module;
-  if (job.snapshot) module.growMemory(settings.INITIAL_MEMORY);
   for (const [inside, root] of Object.entries(job.mounts)) {
     FS.mkdir(inside);
     FS.mount(FS.filesystems.NODEFS, { root }, inside);
   }
   for (const path of job.extensions) module.loadDynamicLibrary(path, { nodelete: true }, {});
+}
+
+function fill(bytes, source) {
+  for (let done = 0; done < bytes.length;) done += source.readSync(bytes.subarray(done)) ?? Deno.exit(1);
+  return bytes;
+}
+
+// Pyodide is given only a snapshot's header. Its memory is read straight into place, saving a copy.
+const snapshot = job.snapshot && Deno.openSync(job.snapshot);
+function readHeader() {
+  const size = new Uint32Array(fill(new Uint8Array(8), snapshot).buffer)[1];
+  snapshot.seekSync(0, Deno.SeekMode.Start);
+  return fill(new Uint8Array(size), snapshot);
+}
+const header = snapshot ? readHeader() : undefined;
+function restoreMemory(module) {
+  const size = snapshot.statSync().size - header.length;
+  module.growMemory(size);
+  fill(module.HEAPU8.subarray(0, size), snapshot);
+  return module;
 }
 
 const pyodide = await loadPyodide({
@@ -29,9 +48,11 @@ const pyodide = await loadPyodide({
   stdout: () => {},
   stderr: job.code ? console.error : () => {},
   _makeSnapshot: job.makes_snapshot,
-  _loadSnapshot: job.snapshot ? Deno.readFileSync(job.snapshot) : undefined,
-  createPyodideModule: (settings) =>
-    createModule({ ...settings, onRuntimeInitialized() { link(this, settings); } }),
+  _loadSnapshot: header,
+  async createPyodideModule(settings) {
+    const module = await createModule({ ...settings, onRuntimeInitialized() { link(this); } });
+    return snapshot ? restoreMemory(module) : module;
+  },
 });
 
 let quietSince = performance.now();
@@ -46,8 +67,7 @@ function write(bytes) {
 }
 
 function read(size) {
-  const bytes = new Uint8Array(size);
-  for (let done = 0; done < size;) done += Deno.stdin.readSync(bytes.subarray(done)) ?? Deno.exit(1);
+  const bytes = fill(new Uint8Array(size), Deno.stdin);
   quietSince = performance.now();
   return bytes;
 }
