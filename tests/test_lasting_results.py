@@ -157,11 +157,13 @@ def test_an_entry_follows_its_student_when_a_roster_gives_their_id_to_another(tm
     canvas(handins, "twocd_12_902", rms=WRONG_RMS)
     grade(handins, out)
     adjust(out, "student_id,points,name\n11,-3,oneab\n")
+    enter(out, Decision("11", "comment", "For the first."))
     roster = tmp_path / "roster.csv"
     roster.write_text("Student,ID,SIS User ID,Section\nOne Ab,11,12,A\nTwo Cd,12,11,A\n", "utf-8")
     assert "No score changed" in grade(handins, out, "--roster", roster)
     assert totals(out) == {"11": "85", "12": "97"}
     assert "np.sin" in feedback(out, "11")
+    assert [row["comment"] for row in grades(out).values()] == ["", "For the first."]
     adjust(out, "student_id,points,name\n11,-3,\n")
     assert totals(out) == {"11": "", "12": ""}
     adjust(out, "student_id,points,name\n11,-3,Cd Two\n")

@@ -27,7 +27,10 @@ class Results:
         self.store, self.folder, self.book = store, store.folder, book
         self.adjustments = read_adjustments(store.folder, book)
         ids = {row.id: row.ids for row in book.rows}
-        self._entries = read_entries(store.folder, book.assignment, book.questions, ids)
+        former = {row.id: row.former_ids for row in book.rows}
+        self._entries = read_entries(
+            store.folder, book.assignment, book.questions, ids, former=former
+        )
         self.student_files = StudentFiles(store, book)
 
     def feedback_files(self, row: Row) -> list[Path]:
