@@ -1,59 +1,118 @@
-"""`build`, on the assignment that docs/authoring.md writes out."""
+"""`new` and `build`, on the assignment that docs/authoring.md writes out."""
 
 import json
 import re
+import shutil
 
 import pytest
+from authoring import built, edit, failures, marked, snapshot, write
 from references import COURSE
-from support import ROOT
+from support import ROOT, run_autograder
+
+from autograder.checking.marker import Marker
+from autograder.cli import main
+
+pytestmark = pytest.mark.slow
 
 PUBLIC, SECRET = "assignments/averages", "solutions/averages"
-MISTAKES = "mistakes/weightedMean.py"
+SETTINGS, CHECKS = f"{PUBLIC}/assignment.toml", f"{PUBLIC}/test_public.py"
+REFERENCE, HIDDEN = f"{SECRET}/weightedMean.py", f"{SECRET}/test_hidden.py"
+MISTAKES = f"{SECRET}/mistakes/weightedMean.py"
+
+
+@pytest.fixture(scope="module")
+def new_course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("new")
+    done = run_autograder("new", "averages", cwd=root)
+    assert done.returncode == 0, done.stderr
+    return root
 
 
 @pytest.fixture
-def authored(tmp_path):
+def root(new_course, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(new_course, tmp_path / "course"))
+    return tmp_path / "course"
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs a command in this process. Gives its status, and all that it printed."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def remove_generated(root):
+    for path in (
+        *root.rglob("key.json"),
+        *root.rglob("*.ipynb"),
+        root / PUBLIC / "weightedMean.py",
+    ):
+        path.unlink()
+
+
+def test_new_writes_what_the_guide_shows(new_course):
     guide = (ROOT / "docs/authoring.md").read_text("utf-8")
-    listing = r"^`(\w+/averages/[\w/.]+)`[^\n]*\n\n```\w+\n(.*?)^```"
-    for name, text in re.findall(listing, guide, re.MULTILINE | re.DOTALL):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text, "utf-8")
-    return tmp_path
+    listing = r"^`(\w+/averages/[\w/.]+)`[^\n]*\n(?:[^\n`]+\n)?\n```\w+\n(.*?)^```"
+    shown = dict(re.findall(listing, guide, re.MULTILINE | re.DOTALL))
+    assert len(shown) == 6
+    assert shown == {name: (new_course / name).read_text("utf-8") for name in shown}
 
 
-def edit(path, old, new):
-    text = path.read_text("utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), "utf-8")
-
-
-def snapshot(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
-
-
-def test_the_guide_makes_a_working_assignment(autograder, authored):
-    before = snapshot(authored)
-    assert autograder("build", "--check", cwd=authored).returncode == 1
-    assert snapshot(authored) == before
-    assert autograder("build", cwd=authored).returncode == 0
-    assert autograder("build", "--check", cwd=authored).returncode == 0
-    assert "not started" in autograder("check", cwd=authored).stdout
-    answer = authored / "answer.py"
-    answer.write_text("def weighted_average(x, w):\n    return x.T.dot(w)[0, 0] / w.sum()")
-    assert autograder("check", answer, cwd=authored).returncode == 0
+def test_the_new_assignment_builds_and_marks(root, run):
+    assert run("build", "--check")[0] == 0
+    remove_generated(root)
+    before = snapshot(root)
+    assert run("build", "--check")[0] == 1
+    assert snapshot(root) == before
+    assert run("build")[0] == 0
+    assert "not started" in run("check")[1]
+    assert run("check", SECRET)[0] == 0
+    answer = root / "answer.py"
     answer.write_text("def weightedMean(x, w):\n    return sum(x) / len(x)")
-    assert "You take the plain mean" in autograder("check", answer, cwd=authored).stdout
+    assert "You take the plain mean" in run("check", answer)[1]
 
 
-def test_a_new_seed_changes_only_the_hidden_key(autograder, authored):
-    autograder("build", cwd=authored)
-    (authored / SECRET / "seed.txt").write_text("another")
-    before = snapshot(authored)
-    autograder("build", cwd=authored)
-    changed = [file for file, content in snapshot(authored).items() if before[file] != content]
-    assert changed == [authored / SECRET / "key.json"]
+def test_aliases_and_conventions_are_accepted_beside_a_live_check(root, run):
+    more = 'aliases = ["weightedAverage"]\n[[conventions]]\nforms = { values = "column" }\n'
+    text = (root / SETTINGS).read_text("utf-8")
+    (root / SETTINGS).write_text(text + more, "utf-8")
+    code = "def weighted_average(x, w):\n    if not w.any():\n        raise ValueError\n"
+    write(root, {"answer.py": code + "    return x[:, 0].dot(w) / w.sum()"})
+    assert run("check", "answer.py")[0] == 0
+
+
+def test_a_second_new_assignment_leaves_the_first_the_default(root, run):
+    assert run("new", "week-2")[0] == 0
+    assert "averages is sound" in run("build", "--check")[1]
+    assert len({seed.read_text() for seed in root.glob("solutions/*/seed.txt")}) == 2
+
+
+@pytest.mark.parametrize("name", ["Averages", "../up", "two words", "", "a" * 61])
+def test_new_refuses_a_name_that_is_taken_or_unusable(root, run, name):
+    before = snapshot(root.parent)
+    status, said = run("new", name)
+    assert (status, said.count("\n")) == (2, 1)
+    assert snapshot(root.parent) == before
+
+
+def test_a_new_seed_changes_only_the_hidden_key(root, run):
+    (root / SECRET / "seed.txt").write_text("another")
+    before = snapshot(root)
+    run("build")
+    changed = [file for file, content in snapshot(root).items() if before[file] != content]
+    assert changed == [root / SECRET / "key.json"]
     old, new = (json.loads(key) for key in (before[changed[0]], changed[0].read_bytes()))
     assert old["exercises"]["weightedMean"]["calls"] != new["exercises"]["weightedMean"]["calls"]
+
+
+def test_other_points_need_no_build(root, run):
+    edit(root / SETTINGS, "points = 10", "points = 30")
+    assert run("build", "--check")[0] == 0
+    assert "15/30" in run("check", SECRET)[1]
 
 
 @pytest.mark.parametrize("file", ["weightedMean.py", "averages.ipynb"])
@@ -61,54 +120,209 @@ def test_a_new_seed_changes_only_the_hidden_key(autograder, authored):
     ("old", "new"),
     [("raise NotImplementedError", "return 1"), ("# YOUR CODE HERE", "# my plan: sum, divide")],
 )
-def test_a_filled_in_stub_is_never_overwritten(autograder, authored, file, old, new):
-    autograder("build", cwd=authored)
-    edit(authored / PUBLIC / file, old, new)
-    before = snapshot(authored)
-    done = autograder("build", cwd=authored)
-    assert done.returncode == 2
-    assert file in done.stderr
-    assert snapshot(authored) == before
+def test_a_filled_in_stub_is_never_overwritten(root, run, file, old, new):
+    edit(root / PUBLIC / file, old, new)
+    before = snapshot(root)
+    status, said = run("build")
+    assert status == 2
+    assert file in said
+    assert snapshot(root) == before
 
 
-def test_the_answers_file_follows_the_questions_until_it_is_filled_in(autograder, authored):
-    settings, answers = authored / PUBLIC / "assignment.toml", authored / PUBLIC / "answers.md"
-    edit(settings, "[[conventions]]", '[[questions]]\nid = "why"\ntext = "Why?"\n[[conventions]]')
-    autograder("build", cwd=authored)
-    edit(settings, "Why?", "When?")
-    assert autograder("build", cwd=authored).returncode == 0
+def test_the_answers_file_follows_the_questions_until_it_is_filled_in(root, run):
+    answers = root / PUBLIC / "answers.md"
+    edit(
+        root / SETTINGS, "[[exercises]]", '[[questions]]\nid = "why"\ntext = "Why?"\n[[exercises]]'
+    )
+    run("build")
+    edit(root / SETTINGS, "Why?", "When?")
+    assert run("build")[0] == 0
     edit(answers, "## why\n\n> When?\n", "## why\n\n> When?\n\n> Always.\n")
-    assert autograder("build", cwd=authored).returncode == 2
+    assert run("build")[0] == 2
     assert "Always." in answers.read_text("utf-8")
 
 
-def test_an_untouched_stub_follows_its_reference(autograder, authored):
-    autograder("build", cwd=authored)
-    edit(authored / SECRET / "weightedMean.py", "Both have", "Each has")
-    assert autograder("build", cwd=authored).returncode == 0
-    assert "Each has" in (authored / PUBLIC / "weightedMean.py").read_text("utf-8")
+def test_an_untouched_stub_follows_its_reference_with_any_code_that_it_gives(root, run):
+    edit(root / REFERENCE, "    ### BEGIN", "    values = np.asarray(values)\n    ### BEGIN")
+    assert run("build")[0] == 0
+    edit(root / REFERENCE, "Both have", "Each has")
+    assert run("build")[0] == 0
+    assert "Each has" in (root / PUBLIC / "weightedMean.py").read_text("utf-8")
+
+
+RAISES = "with pytest.raises(ValueError):"
+FAULTS = [
+    (MISTAKES, "np.mean(values)", "values @ weights / sum(weights)", 1, "loses no points"),
+    (MISTAKES, "values @ weights / weights.sum()", "np.mean(values)", 1, "diagnosed as nothing"),
+    (MISTAKES, "kind=", "sort=", 2, "no setting called sort"),
+    (MISTAKES, "price=0.25", "price=25", 2, "price"),
+    (MISTAKES, '"no-error"', '"plain-mean"', 2, "different prices"),
+    (MISTAKES, "def weightedMean", "def mean", 2, "labels mean, which is no exercise"),
+    (HIDDEN, "points(5)", "points(4)", 1, "less than half"),
+    (HIDDEN, "points(5)", "points(0)", 2, "must be worth more than 0"),
+    (HIDDEN, "points(5)", "points('5')", 2, "must be one number"),
+    (HIDDEN, "@pytest.mark.points(5)", "", 2, "has no points"),
+    (HIDDEN, '"""The mean of many values."""', "", 2, "no docstring"),
+    (HIDDEN, ".matches_key()", "", 2, "followed by an expectation"),
+    (HIDDEN, ".matches_key()", " > 3", 2, "Add @pytest.mark.live"),
+    (HIDDEN, "rng.normal(5, 2, 20)", "'text'", 2, "add @pytest.mark.live"),
+    (HIDDEN, "student.weightedMean", "student.mean", 2, "no exercise called mean"),
+    (HIDDEN, "import pytest", "import pytest(", 2, "SyntaxError"),
+    (HIDDEN, "@pytest.mark.p", "@pytest.mark.live\n@pytest.mark.p", 2, "has no .matches_key()"),
+    (CHECKS, "points(2)", "points(0)", 2, "must be worth more than 0"),
+    (CHECKS, "(ValueError)", "(KeyError)", 1, "reference fails the live check test_no_weight"),
+    (CHECKS, RAISES, f"undefined\n    {RAISES}", 1, "line 15: NameError"),
+    (CHECKS, RAISES, f"return\n    {RAISES}", 2, "cannot fail"),
+    (CHECKS, "weight(student)", "weight(student, monkeypatch)", 2, "no fixture called monkeypatch"),
+    (CHECKS, "np.zeros(2)", "__import__('pathlib').Path.home()", 1, "may pass only a file"),
+    (REFERENCE, "/ np.sum(weights)", "/ 0", 2, "finite"),
+    (REFERENCE, "### END SOLUTION", "", 2, "END SOLUTION"),
+    (REFERENCE, "def weightedMean", "def other(): ...\ndef mean", 2, "no finished weightedMean"),
+    (SETTINGS, "points = 10", 'points = 10\nforbid = ["numpy.sum"]', 1, "forbids"),
+    (SETTINGS, "[[exercises]]", '[marks]\nvoid = ["test_x"]\n[[exercises]]', 2, "test_x"),
+]
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "status", "cause"),
+    ("file", "old", "new", "status", "cause"), FAULTS, ids=[f[4] for f in FAULTS]
+)
+def test_an_unsound_assignment_gets_no_key_and_its_fault_is_named(
+    root, run, file, old, new, status, cause
+):
+    remove_generated(root)
+    edit(root / file, old, new)
+    done = run("build")
+    assert done[0] == status, done[1]
+    assert cause in done[1]
+    assert not list(root.rglob("key.json"))
+
+
+def test_one_checks_tolerance_and_accepted_error_loosen_no_other(root):
+    call = "student.weightedMean(np.array([2.0, 4, 8]), np.array([1.0, 3, 2]))"
+    terms = {"loose": "rtol=0.1", "strict": "", "lenient": "or_raises='Overflow'"}
+    with (root / CHECKS).open("a") as file:
+        for name, options in terms.items():
+            file.write(f'@pytest.mark.points(1)\ndef test_{name}(student):\n    """It."""\n')
+            file.write(f"    {call}.matches_key({options})\n")
+    edit(root / HIDDEN, "points(5)", "points(8)")
+    code = (root / REFERENCE).read_text("utf-8").replace("    ### BEGIN SOLUTION", "@")
+    near = code.replace("@", "    if 8 in values:\n        return 5.1")
+    raising = code.replace("@", "    if 8 in values:\n        raise OverflowError")
+    with Marker(built(root)) as marker:
+        failed = [failures(marked(marker, work=each)["weightedMean"]) for each in (near, raising)]
+    assert list(map(list, failed)) == [
+        ["test_strict", "test_lenient"],
+        ["test_loose", "test_strict"],
+    ]
+
+
+HELPERS = {
+    "assignments/h/README.md": "# H",
+    "solutions/h/seed.txt": "made up",
+    "assignments/h/assignment.toml": """
+        title = "H"
+        [[exercises]]
+        name = "middle"
+        points = 2
+        parameters = ["x"]
+        returns = ["middle"]
+        [[exercises]]
+        name = "Line"
+        points = 2
+        [[exercises]]
+        name = "centred"
+        points = 2
+        parameters = ["x"]
+        returns = ["centred"]
+        helpers = ["middle", "Line"]
+    """,
+    "solutions/h/middle.py": """
+        def middle(x):
+            ### BEGIN SOLUTION
+            return (x.min() + x.max()) / 2
+            ### END SOLUTION
+    """,
+    "solutions/h/Line.py": """
+        class Line:
+            def __init__(self, offset):
+                self.offset = offset
+            def __call__(self, x):
+                ### BEGIN SOLUTION
+                return x + self.offset
+                ### END SOLUTION
+    """,
+    "solutions/h/centred.py": """
+        from Line import Line
+        from middle import middle
+        def centred(x):
+            ### BEGIN SOLUTION
+            return Line(-middle(x))(x)
+            ### END SOLUTION
+    """,
+}
+HELPER_CHECKS = '''
+    import pytest
+    pytestmark = pytest.mark.points(1)
+    def test_middle{n}(student, rng):
+        """A middle."""
+        student.middle(rng.normal(size=5)).matches_key()
+    @pytest.mark.live
+    def test_line{n}(student):
+        """A line."""
+        assert student.Line({n})(2) == {n} + 2
+    def test_centred{n}(student, rng):
+        """Centred numbers."""
+        student.centred(rng.normal(size=5)).matches_key()
+    @pytest.mark.live
+    def test_both{n}(student, rng):
+        """Their middle is 0."""
+        assert student.middle(student.centred(rng.normal(size=5))) == pytest.approx(0)
+'''
+
+
+@pytest.fixture
+def helpers(tmp_path):
+    checks = ("assignments/h/test_public.py", "solutions/h/test_hidden.py")
+    write(tmp_path, HELPERS | {name: HELPER_CHECKS.format(n=n) for n, name in enumerate(checks, 1)})
+    return tmp_path
+
+
+def test_a_helper_may_be_a_class_or_a_number_that_is_worked_with(helpers):
+    wrong_helpers = """
+        def middle(x):
+            return x.mean()
+        class Line:
+            def __init__(self, offset):
+                self.offset = -offset
+            def __call__(self, x):
+                return x + self.offset
+        def centred(x):
+            return x + Line(-middle(x)).offset
+    """
+    with Marker(built(helpers), hidden=True) as marker:
+        found = marked(marker, work=wrong_helpers)
+        also_wrong = marked(marker, work=wrong_helpers.replace("-middle(x)", "-middle(x / 2)"))
+    assert [result.score for result in found.values()] == [0, 0, 2]
+    assert also_wrong["centred"].score == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
     [
-        (MISTAKES, "np.mean(values)", "values @ weights / sum(weights)", 1, "loses no points"),
-        (MISTAKES, "return round(", "return np.mean(values) or round(", 1, "diagnosed as nothing"),
-        (MISTAKES, "kind=", "sort=", 2, "no setting called sort"),
-        ("test_hidden.py", "points(5)", "points(4)", 1, "carry 9 points"),
-        ("test_hidden.py", ".matches_key()", "", 2, "followed by an expectation"),
-        ("test_hidden.py", "student.weightedMean", "student.mean", 2, "no exercise called mean"),
-        ("test_hidden.py", "import pytest", "import pytest(", 2, "SyntaxError"),
-        ("weightedMean.py", "/ np.sum(weights)", "/ 0", 2, "finite"),
-        ("weightedMean.py", "### END SOLUTION", "", 2, "END SOLUTION"),
+        (
+            "solutions/h/centred.py",
+            "return Line(",
+            "class Shift(Line): ...\n    return Shift(",
+            "out of the `helpers` of centred",
+        ),
+        ("assignments/h/assignment.toml", '"middle", "Line"', '"Line"', "List middle in the"),
     ],
 )
-def test_an_unsound_assignment_gets_no_key(autograder, authored, file, old, new, status, cause):
-    edit(authored / SECRET / file, old, new)
-    done = autograder("build", cwd=authored)
-    assert done.returncode == status
-    assert cause in done.stdout + done.stderr
-    assert not list(authored.rglob("key.json"))
+def test_a_helpers_entry_that_is_at_fault_is_named(helpers, run, file, old, new, cause):
+    edit(helpers / file, old, new)
+    status, said = run("build", "--course", helpers)
+    assert status == 2
+    assert cause in said
 
 
 @pytest.mark.parametrize("name", COURSE.names)

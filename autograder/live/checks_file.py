@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from autograder.live.cases import Case, cases_of, live_cases, test_at
-from autograder.live.compiling import EXPLAIN, KEEP_TIME, NOTE_SEED, compile_checks
+from autograder.live.compiling import EXPLAIN, KEEP_TIME, NOTE_SEED, CompiledChecks
 from autograder.live.showing import explain
 from autograder.live.turn import Turn
 
@@ -23,7 +23,7 @@ MODULE = "<checks>"
 
 class ChecksFile:
     def __init__(self, source: str, path: str) -> None:
-        self.path, self.code = path, compile_checks(source, path)
+        self.compiled = CompiledChecks(source, path)
         self.uses_generators = "random" in source
         # dataclasses looks a class's module up by its name.
         sys.modules.setdefault(MODULE, types.ModuleType(MODULE))
@@ -32,7 +32,23 @@ class ChecksFile:
         warnings.filterwarnings("ignore", category=pytest.PytestUnknownMarkWarning)
         self.places: dict[str, tuple[tuple[str, ...], int]] = {}
 
-    def names(self, turn: Turn, file: Path) -> dict[str, Any]:
+    def cases(self, turn: Turn, file: Path, *, hidden: bool) -> dict[str, Case]:
+        """Each live check by its name. `file` is where the checks are to believe that they are."""
+        found: dict[str, Case] = {}
+        for case in live_cases(self._names(turn, file, None)):
+            name = case.name(hidden=hidden)
+            found[f"{name}[{case.number + 1}]" if name in found else name] = case
+        self.places = {name: (case.test.path, case.number) for name, case in found.items()}
+        return found
+
+    def case(self, name: str, turn: Turn, file: Path, *, hidden: bool) -> Case:
+        if name not in self.places:
+            return self.cases(turn, file, hidden=hidden)[name]
+        path, number = self.places[name]
+        test = test_at(self._names(turn, file, path[0]), path)
+        return next(itertools.islice(cases_of(test), number, None))
+
+    def _names(self, turn: Turn, file: Path, only: str | None) -> dict[str, Any]:
         names = {
             "__name__": MODULE,
             "__file__": str(file),
@@ -41,23 +57,8 @@ class ChecksFile:
             NOTE_SEED: turn.note_seed,
             EXPLAIN: explain,
         }
-        exec(self.code, names)
+        exec(self.compiled.code(only), names)
         return names
-
-    def cases(self, names: dict[str, Any], *, hidden: bool) -> dict[str, Case]:
-        """Each live check by its name."""
-        found: dict[str, Case] = {}
-        for case in live_cases(names):
-            name = case.name(hidden=hidden)
-            found[f"{name}[{case.number + 1}]" if name in found else name] = case
-        self.places = {name: (case.test.path, case.number) for name, case in found.items()}
-        return found
-
-    def case(self, names: dict[str, Any], name: str, *, hidden: bool) -> Case:
-        if name not in self.places:
-            return self.cases(names, hidden=hidden)[name]
-        path, number = self.places[name]
-        return next(itertools.islice(cases_of(test_at(names, path)), number, None))
 
 
 checks_file: Callable[[str, str], ChecksFile] = functools.lru_cache(maxsize=8)(ChecksFile)

@@ -23,11 +23,29 @@ SIGNS = {
 }
 
 
-def compile_checks(source: str, path: str) -> CodeType:
-    tree = ast.fix_missing_locations(Instrument().visit(ast.parse(source, path)))
-    # Python's -O would otherwise drop every assertion, and pass every student.
-    code: CodeType = compile(tree, path, "exec", dont_inherit=True, optimize=0)
-    return code
+class CompiledChecks:
+    def __init__(self, source: str, path: str) -> None:
+        tree = ast.fix_missing_locations(Instrument().visit(ast.parse(source, path)))
+        self.path, self.statements = path, tree.body
+        # A test that another calls must be defined for that one too.
+        self.mentioned = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        self.codes: dict[str | None, CodeType] = {}
+
+    def code(self, only: str | None) -> CodeType:
+        """The whole file, or all of it but the tests other than `only`, which is much quicker."""
+        if only not in self.codes:
+            kept = [each for each in self.statements if not (only and self._is_other(each, only))]
+            # Python's -O would otherwise drop every assertion, and pass every student.
+            self.codes[only] = compile(
+                ast.Module(kept, []), self.path, "exec", dont_inherit=True, optimize=0
+            )
+        return self.codes[only]
+
+    def _is_other(self, statement: ast.stmt, test: str) -> bool:
+        if not (isinstance(statement, ast.FunctionDef) and statement.name.startswith("test")):
+            return False
+        is_fixture = any("fixture" in ast.unparse(each) for each in statement.decorator_list)
+        return not (is_fixture or statement.name == test or statement.name in self.mentioned)
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.Call:

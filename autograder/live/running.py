@@ -160,7 +160,7 @@ def run_check(body: Body, target: Target, channel: Channel, files: CheckFiles) -
     earlier, session.answer = session.answer, link.answer
     try:
         with turn.running(), np.errstate(all="ignore"):
-            case = file.case(file.names(turn, files.checks_file), body.name, hidden=body.hidden)
+            case = file.case(body.name, turn, files.checks_file, hidden=body.hidden)
             Fixtures(case, built_in).run_the_check()
     except KeyboardInterrupt:
         raise

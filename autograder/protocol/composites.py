@@ -3,6 +3,7 @@
 A library is imported only when one of its values arrives.
 """
 
+import functools
 import importlib
 import io
 import math
@@ -29,6 +30,7 @@ class Kind:
     # Given the class, and then the parts.
     put_together: Callable[..., object] = lambda kind, *parts: kind(*parts)
 
+    @functools.cached_property
     def python_class(self) -> Any:
         found: Any = importlib.import_module(self.module)
         for name in self.name.split("."):
@@ -157,14 +159,14 @@ def take_apart(thing: object) -> tuple[str, Iterable[object]] | None:
     if isinstance(thing, int) and thing.bit_length() >= 8 * MAX_INTEGER_BYTES:
         return None
     for name, kind in KINDS.items():
-        if kind.module in sys.modules and isinstance(thing, kind.python_class()):
+        if kind.module in sys.modules and isinstance(thing, kind.python_class):
             return name, kind.take_apart(thing)
     return None
 
 
 def put_together(name: str, parts: list[Any]) -> object:
     kind = KINDS[name]
-    return kind.put_together(kind.python_class(), *parts)
+    return kind.put_together(kind.python_class, *parts)
 
 
 def is_table(thing: object) -> bool:

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from autograder.protocol import composites
+from autograder.protocol.proxy import Proxy
 from autograder.protocol.value_types import (
     ELEMENT_TYPES,
     MAX_AXES,
@@ -54,7 +55,7 @@ class Packer:
             self._take(len(encoded))
             return encoded.decode()
         self._take(CONTAINER_BYTES)
-        if depth > MAX_DEPTH or _has_behaviour(thing):
+        if depth > MAX_DEPTH or isinstance(thing, Proxy) or _has_behaviour(thing):
             return self.other(thing)
         return self._pack_container(thing, depth + 1)
 

@@ -15,6 +15,7 @@ from autograder.languages.notebook import DamagedNotebook, read_notebook
 from autograder.marking.key import Key, joined
 from autograder.publishing.catalogue import stub_sources
 from autograder.publishing.live_recording import Unsound
+from autograder.publishing.matlab import matlab_faults
 from autograder.publishing.notebook import notebook_text
 from autograder.publishing.recording import HIDDEN, Recording
 from autograder.publishing.same_key import is_recorded
@@ -25,6 +26,7 @@ from autograder.wording import _
 
 # Headings, each with one quoted question and nothing more, whatever the questions were.
 UNANSWERED = re.compile(r"(#.*\n+(>.*\n)+\n*)*")
+DOCSTRING = re.compile(r'^[ \t]*""".*?"""', re.MULTILINE | re.DOTALL)
 
 
 def build(assignment: Assignment, *, check: bool = False) -> list[str]:
@@ -69,6 +71,7 @@ def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
             return {}, [str(fault)]
         check_rulings(assignment, joined(public, hidden))
         faults = faults_of(recording, public, hidden)
+    faults += matlab_faults(assignment, [public, hidden])
     paths = (assignment.key_file(hidden=each) for each in HIDDEN)
     return dict(zip(paths, (public, hidden), strict=True)), faults
 
@@ -105,15 +108,26 @@ def _refuse_to_overwrite_work(assignment: Assignment, paths: list[Path]) -> None
 def _holds_work(assignment: Assignment, path: Path, text: str) -> bool:
     if path.name == ANSWERS_FILE:
         return not UNANSWERED.fullmatch(text)
-    if path.suffix == ".py":
-        return not is_untouched(text)
-    try:
-        cells = read_notebook(text)
-    except DamagedNotebook:
+    # A stub may hold code that the author gives to students, such as a class's __init__.
+    given = {line for stub in stub_sources(assignment).values() for line in _code_lines(stub)}
+    answers = [text] if path.suffix == ".py" else _answer_cells(assignment, text)
+    if answers is None:
         return True
+    return not all(is_untouched(each) or _code_lines(each) <= given for each in answers)
+
+
+def _answer_cells(assignment: Assignment, notebook: str) -> list[str] | None:
+    """None if the notebook was run, or cannot be read."""
+    try:
+        cells = read_notebook(notebook)
+    except DamagedNotebook:
+        return None
     names = "|".join(exercise.name for exercise in assignment.settings.exercises)
-    defines_an_exercise = re.compile(rf"^(def|class) ({names})\b", re.MULTILINE).search
-    answers = [
-        cell.text for cell in cells if cell.kind == "code" and defines_an_exercise(cell.text)
-    ]
-    return any(cell.outputs for cell in cells) or not all(map(is_untouched, answers))
+    definition = re.compile(rf"^(def|class) ({names})\b", re.MULTILINE)
+    answers = [cell.text for cell in cells if cell.kind == "code" and definition.search(cell.text)]
+    return None if any(cell.outputs for cell in cells) else answers
+
+
+def _code_lines(source: str) -> set[str]:
+    """Its code and comments, without its docstrings."""
+    return {line.strip() for line in DOCSTRING.sub("", source).splitlines()} - {""}

@@ -226,7 +226,7 @@ def _cases(key: LiveKey, assignment: Assignment, hidden: bool) -> dict[str, Case
     file, turn = checks_file(key.source, key.path), Turn(b"", math.inf, shares_generators=False)
     with contextlib.closing(CheckFiles(key, assignment.course.data)) as files:
         try:
-            cases = file.cases(file.names(turn, files.checks_file), hidden=hidden)
+            cases = file.cases(turn, files.checks_file, hidden=hidden)
         except Exception as error:
             raise UserError(
                 _(
