@@ -17,9 +17,9 @@ from autograder.live.failures import failure_of, failure_of_problem
 from autograder.live.harness import Harness
 from autograder.live.helpers import References, RightHelpers
 from autograder.live.running import Body, CheckRun
-from autograder.marking.findings import Said
 from autograder.marking.key import Check, ExerciseKey, Key
 from autograder.marking.live_key import HelperAnswers, LiveKey, Transcript
+from autograder.marking.reasons import Said
 from autograder.marking.runner import LiveOutcome
 from autograder.marking.scorecard import Failure
 from autograder.protocol.messages import Candidate, Setup

@@ -8,7 +8,7 @@ from autograder.live.link import Link, Step
 from autograder.live.remote import Refused, Remote
 from autograder.live.running import CheckRun
 from autograder.live.showing import shown
-from autograder.marking.findings import Raised, Said
+from autograder.marking.reasons import Raised, Said
 from autograder.marking.scorecard import Failure
 from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, TIMEOUTS, Problem
