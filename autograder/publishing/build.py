@@ -70,8 +70,8 @@ def _proven_keys(assignment: Assignment) -> tuple[dict[Path, Key], list[str]]:
         except Unsound as fault:
             return {}, [str(fault)]
         check_rulings(assignment, joined(public, hidden))
-        faults = faults_of(recording, public, hidden)
-    faults += matlab_faults(assignment, [public, hidden])
+        in_matlab = recording.rehearsal.pool.submit(matlab_faults, assignment, [public, hidden])
+        faults = faults_of(recording, public, hidden) + in_matlab.result()
     paths = (assignment.key_file(hidden=each) for each in HIDDEN)
     return dict(zip(paths, (public, hidden), strict=True)), faults
 

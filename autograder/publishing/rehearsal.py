@@ -4,7 +4,6 @@
 they can share a process. A new process for each, as a student gets, took four fifths of its time.
 """
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +18,7 @@ from autograder.course.settings import Limits
 from autograder.languages.handin import HandIn
 from autograder.languages.table import LANGUAGES
 from autograder.marking.key import Key
-from autograder.protocol.messages import Find, Found, Loaded, Request, Returned, Run
+from autograder.protocol.messages import Find, Found, Loaded, Request, Returned, Run, Setup
 from autograder.protocol.value_types import Numbers
 from autograder.runtimes.connection import Allowance, Connection
 from autograder.runtimes.sandbox import Sandbox
@@ -29,7 +28,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 PYTHON = LANGUAGES["python"]
 # The parent does half of the work, so further children would only wait for it.
-MAX_CHILDREN = 3
+CHILDREN = 3
 
 
 @dataclass(eq=False)
@@ -67,7 +66,10 @@ class RehearsedSession(Session):
         self.loading: object = None
         self.supposed: History | None = None
         self.actual: History | None = None
-        self.is_stale = False
+        # The hand-in that the child has open, and the setup that it has loaded.
+        self.opened: object = None
+        self.loaded: Setup | None = None
+        self.must_reload = False
 
     def turn_to(self, handin: HandIn, memory: Memory) -> None:
         self.handin, self.memory, self.answer = handin, memory, None
@@ -75,7 +77,7 @@ class RehearsedSession(Session):
 
     def renew(self) -> None:
         self.loading = self.supposed = self.actual = None
-        self.is_stale = True
+        self.must_reload = True
 
     def close(self) -> None:
         """The child stays for the next version."""
@@ -114,7 +116,7 @@ class RehearsedSession(Session):
         self, request: Run, allowance: Allowance, start: History, steps: list[History]
     ) -> Round:
         repeated = () if self.actual is steps[0] else steps[0].calls
-        self.is_stale = self.is_stale or self.actual is not steps[0]
+        self.must_reload = self.must_reload or self.actual is not steps[0]
         result = super().run_request(
             structs.replace(request, calls=[*repeated, *request.calls]), allowance
         )
@@ -131,9 +133,13 @@ class RehearsedSession(Session):
     def _send(self, request: Request, *, secret: bool) -> Connection:
         if self.child and not self.child.alive:
             self.end()
-        if self.is_stale:
+        # A child loads afresh for another setup, but must be told to forget the same one.
+        is_repeat = isinstance(request, Run) and self.must_reload and request.setup == self.loaded
+        if is_repeat or self.opened is not self.handin:
             self.open(self.handin)
-            self.is_stale = False
+            self.opened, self.loaded = self.handin, None
+        if isinstance(request, Run):
+            self.loaded, self.must_reload = request.setup, False
         return super()._send(request, secret=False)
 
 
@@ -146,7 +152,7 @@ class Rehearsal:
         # The hand-ins are kept, so that no other takes the id of one.
         self.memories = {id(handin): (handin, Memory()) for handin in handins}
         self.sessions: dict[int, RehearsedSession] = {}
-        self.pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_CHILDREN))
+        self.pool = ThreadPoolExecutor(CHILDREN)
 
     def session(self, handin: HandIn) -> Session:
         """A known hand-in's session lasts until this thread asks for another's."""
