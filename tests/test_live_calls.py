@@ -126,6 +126,7 @@ class TestLoops:
 def test_steps(student):
     """A loop on the student's value."""
     steps, taken = student.act("steps"), 0
+    assert sum(range(steps)) >= 0
     while taken != steps:
         try:
             taken += 1
@@ -268,6 +269,7 @@ def test_an_error_in_the_code_is_shown_at_its_line(marker):
     ("action", "code", "check"),
     [
         ("steps", "def changed(): return -1", "test_steps"),
+        ("steps", "def changed(): return 10**8", "test_steps"),
         ("count", "def changed(n): return iter(int, 1)", "TestLoops.test_generator[2]"),
         ("apply", "def changed(f, x):\n    while True: f(x)", "test_functions"),
         ("key", "def changed():\n    while True: pass", "test_error"),

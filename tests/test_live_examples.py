@@ -1,16 +1,19 @@
 """examples/live, built and graded as an instructor would. Every hand-in here is made up."""
 
 import base64
+import dataclasses
 import json
 import shutil
 import zipfile
 
 import pytest
 from authoring import built, edit, failures, marked, write
+from msgspec import structs
 from support import ROOT, results_in, run_autograder
 
 from autograder.checking.marker import Marker
 from autograder.course.layout import Course
+from autograder.course.settings import Limits
 from autograder.publishing.build import build
 
 pytestmark = pytest.mark.slow
@@ -317,3 +320,31 @@ def test_a_helper_cannot_ask_the_grader_for_its_own_right_value(assignment):
         result = marked(marker, "sigmoid", work=asks)["sigmoid"]
     assert result.score == 0
     assert "interfered" in result.checks[0].failure.message
+
+
+@pytest.mark.parametrize(
+    ("body", "score"),
+    [
+        ("raise ValueError(len(predicted) + len(actual))", 0),
+        ("check(predicted, actual); return 0.75", 0),
+        ("check(predicted, actual); print(0.75)", 0),
+        ("check(predicted, actual); return predicted", 0),
+        ("check(predicted, actual); return misspelt", 2),
+        ("check(predicted, actual); return np.mean(predicted != actual) / len(actual)", 2),
+    ],
+)
+def test_code_that_works_nothing_out_earns_nothing_for_its_expected_error(assignment, body, score):
+    check = "def check(a, b):\n    if len(a) != len(b):\n        raise ValueError\n"
+    work = f"import numpy as np\n{check}def accuracy(predicted, actual):\n    {body}\n"
+    with Marker(assignment, hidden=True) as marker:
+        assert marked(marker, "accuracy", work=work)["accuracy"].score == score
+
+
+def test_a_dependant_that_asks_too_often_is_not_blamed_in_silence(assignment):
+    settings = structs.replace(assignment.settings, limits=Limits(cpu_seconds=0.3))
+    busy = changed(
+        WRONG_SIGN, ("    total = 0\n", "    total = 0\n    list(map(sigmoid, [0.0] * 30_000))\n")
+    )
+    with Marker(dataclasses.replace(assignment, settings=settings), hidden=True) as marker:
+        result = marked(marker, "logisticCost", work=busy)["logisticCost"]
+    assert any("Fix sigmoid first" in note for note in result.for_instructor)

@@ -7,10 +7,9 @@ from msgspec import structs
 
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
-from autograder.course.files import decode
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
-from autograder.languages.handin import HandIn, Source
+from autograder.languages.handin import HandIn, read_handin
 from autograder.live import diagnosis
 from autograder.live.diagnosis import Heard
 from autograder.live.failures import failure_of, failure_of_problem
@@ -29,6 +28,9 @@ from autograder.runtimes.connection import Allowance
 from autograder.runtimes.session import Session
 from autograder.wording import _, message
 
+# A question takes far longer than a call. Code that is stopped after this many may well be right.
+MANY_QUESTIONS = 1000
+
 
 @dataclass
 class Result:
@@ -45,25 +47,20 @@ class Result:
         return self.heard.problem is not None and self.heard.problem.kind in TIMEOUTS
 
 
-def reference_handin(assignment: Assignment) -> HandIn | None:
-    """The solutions as a hand-in, or None in a release, which has none."""
-    paths = [assignment.solutions / f"{each.name}.py" for each in assignment.settings.exercises]
-    if not all(path.is_file() for path in paths):
-        return None
-    texts = (decode(path.read_bytes()).replace("\r\n", "\n") for path in paths)
-    return HandIn(
-        None, [Source(path.name, [text]) for path, text in zip(paths, texts, strict=True)]
-    )
-
-
 def references_of(
     assignment: Assignment, open_session: Callable[[HandIn], Session]
 ) -> References | None:
+    """None if no exercise has a helper, and in a release, which has no solutions."""
     exercises = assignment.settings.exercises
     names = [each.name for each in exercises if any(each.name in e.helpers for e in exercises)]
-    if not (names and (handin := reference_handin(assignment))):
+    paths = [assignment.solutions / f"{each.name}.py" for each in exercises]
+    if not (names and all(path.is_file() for path in paths)):
         return None
-    return References(lambda: open_session(handin), names)
+
+    def open_references() -> Session:
+        return open_session(HandIn(None, [read_handin(path).sources[0] for path in paths]))
+
+    return References(open_references, names)
 
 
 class LiveChecks:
@@ -89,7 +86,6 @@ class LiveChecks:
         self.results: dict[tuple[Setup, str, bool], Result] = {}
         # What was unanswered in a check, so that its kept result says so again.
         self.unanswered_in: dict[tuple[Setup, str, bool], set[str]] = {}
-        self.takes_pictures = True
 
     def run(
         self, exercise: Exercise, setup: Setup, checks: Sequence[Check], allowance: Allowance
@@ -106,9 +102,15 @@ class LiveChecks:
 
     def unanswered(self) -> tuple[str, ...]:
         """The helpers whose right value was asked for and not known, since this was last asked."""
-        names = tuple(sorted(self.helpers.unanswered))
-        self.helpers.unanswered.clear()
-        return names
+        helpers, child = self.helpers, self.harness.session.child
+        names = set(helpers.unanswered)
+        if child is None or not child.alive:
+            names.update(
+                name for name, count in helpers.questions.items() if count > MANY_QUESTIONS
+            )
+        helpers.unanswered.clear()
+        helpers.questions.clear()
+        return tuple(sorted(names))
 
     def close(self) -> None:
         if self.helpers.references:
@@ -132,7 +134,7 @@ class LiveChecks:
                     result = Result(Heard(key, Transcript(False, []), run), failure_of_problem(run))
                 else:
                     result = self._judged(run, Heard(key, run.transcript, run.problem), exercise)
-                    if self.takes_pictures and _deserves_a_picture(result, earlier):
+                    if _deserves_a_picture(result, earlier):
                         result.picture = run.picture()
             self.results[identity] = result
             self.unanswered_in[identity] = self.helpers.unanswered - before

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from autograder.live.cases import Case, cases_of, live_cases, test_at
-from autograder.live.compiling import EXPLAIN, KEEP_TIME, NOTE_SEED, CompiledChecks
+from autograder.live.compiling import BOUND_RANGE, EXPLAIN, KEEP_TIME, NOTE_SEED, CompiledChecks
 from autograder.live.showing import explain
 from autograder.live.turn import Turn
 
@@ -55,6 +55,7 @@ class ChecksFile:
             "print": lambda *values, **options: None,
             KEEP_TIME: turn.keep_time,
             NOTE_SEED: turn.note_seed,
+            BOUND_RANGE: turn.bound_range,
             EXPLAIN: explain,
         }
         exec(self.compiled.code(only), names)

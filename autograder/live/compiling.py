@@ -8,6 +8,7 @@ from typing import Any
 KEEP_TIME = "__keep_time__"
 EXPLAIN = "__explain__"
 NOTE_SEED = "__note_seed__"
+BOUND_RANGE = "__bound_range__"
 
 SIGNS = {
     ast.Eq: "==",
@@ -52,6 +53,10 @@ def _call(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
 
 
+def _is_range(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) == "range"
+
+
 class Instrument(ast.NodeTransformer):
     def _keep_time_in(self, node: ast.While | ast.For | ast.FunctionDef) -> Any:
         self.generic_visit(node)
@@ -67,8 +72,10 @@ class Instrument(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> Any:
-        """`np.random.seed(3)` in a check is meant for the student's code too."""
         self.generic_visit(node)
+        # What `sum` or `list` does with a range cannot be interrupted.
+        node.args = [_call(BOUND_RANGE, each) if _is_range(each) else each for each in node.args]
+        # `np.random.seed(3)` in a check is meant for the student's code too.
         if len(node.args) == 1 and ast.unparse(node.func).endswith("random.seed"):
             node.args = [_call(NOTE_SEED, node.args[0])]
         return node

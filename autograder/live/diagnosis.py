@@ -11,6 +11,8 @@ from autograder.marking.live_key import LiveCheck, Sketch, Transcript
 from autograder.protocol.problems import Problem
 
 NoAnswer = Literal["fixed answer", "nothing returned", "argument returned"]
+# For each kind of empty result, the reference's kinds of result that it cannot stand for.
+NEVER_MET_BY = {"empty": ("number", "array", "items"), "no items": ("number", "array")}
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,12 @@ class Heard:
 
 def slips_through_empty(transcript: Transcript, reference: Transcript) -> bool:
     """`pytest.approx`, `np.allclose` and `all` find nothing wrong with an empty array."""
+    # A body that took another path made other calls, which say nothing about these.
+    if len(transcript.results) != len(reference.results):
+        return False
     return any(
-        given.kind == "empty" and right.kind in ("number", "array")
-        for given, right in zip(transcript.results, reference.results, strict=False)
+        right.kind in NEVER_MET_BY.get(given.kind, ())
+        for given, right in zip(transcript.results, reference.results, strict=True)
     )
 
 
@@ -51,13 +56,21 @@ def no_answer(heard: Sequence[Heard]) -> NoAnswer | None:
     ]
     if not pairs or all(each.transcript.passed for each in heard):
         return None
-    kinds = {given.kind for given, _right in pairs}
-    if kinds <= {"nothing", "raised", "object"}:
+    givens, rights = zip(*pairs, strict=True)
+    kinds = {given.kind for given in givens}
+    if kinds - {"raised"} == {"nothing"}:
         return "nothing returned"
     if kinds == {"argument"}:
         return "argument returned"
-    givens, rights = zip(*pairs, strict=True)
+    if "raised" in kinds:
+        return "fixed answer" if _only_raises_what_is_expected(heard) else None
     return "fixed answer" if _is_constant(givens) and not _is_constant(rights) else None
+
+
+def _only_raises_what_is_expected(heard: Sequence[Heard]) -> bool:
+    """True of code that passes a `pytest.raises` by raising that error whatever it is given."""
+    results = [r for each in heard for r in each.transcript.results if r.kind != "object"]
+    return any(each.transcript.passed for each in heard) and _is_constant(results)
 
 
 def _is_constant(results: Sequence[Sketch]) -> bool:

@@ -1,7 +1,6 @@
 """Joins one hand-in's child to live checks, and to right helpers in place of its failed ones."""
 
 import contextlib
-import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -89,7 +88,7 @@ class Harness:
             limits, files = session.limits, CheckFiles(LiveKey(), self.assignment.course.data)
             allowance = Allowance.of(limits.cpu_seconds, limits.wall_seconds)
             channel = Channel(session, allowance, session.saw_secrets)
-            turn = Turn(b"", math.inf, shares_generators=False)
+            turn = Turn(b"", allowance.cpu, shares_generators=False)
             link = Link(channel, files, turn, lambda name: self._helper_named(name, files))
             self.plain_link = session.child, link
         link = self.plain_link[1]

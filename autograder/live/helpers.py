@@ -6,6 +6,7 @@ solutions, the reference runs in a child of its own. A release has only what the
 
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -59,6 +60,8 @@ class References:
         self.open_session, self.names = open_session, list(names)
         self.session: Session | None = None
         self.link: Link | None = None
+        # One allowance serves all of a hand-in's questions, however long they make it work.
+        self.allowance: Allowance | None = None
         self.log: dict[str, list[HelperCall]] | None = None
 
     def call(self, name: str, files: CheckFiles, /, *arguments: object, **keywords: object) -> Any:
@@ -84,7 +87,11 @@ class References:
 
     def _connect(self, files: CheckFiles) -> Link:
         session = self.session = self.session or self.open_session()
-        allowance = Allowance.of(session.limits.cpu_seconds, session.limits.wall_seconds)
+        limits = session.limits
+        allowance = self.allowance or Allowance.of(limits.cpu_seconds, limits.wall_seconds)
+        self.allowance = allowance
+        if allowance.cpu <= 0 or allowance.waiting <= 0:
+            raise Unanswered
         found = [session.ask(Find((name,)), Found, allowance).candidates[0] for name in self.names]
         session.run_request(Run(setup=Setup(found[0]), several_parts=False, calls=[]), allowance)
         session.send(Begin(tuple(map(definition_of, found))))
@@ -148,9 +155,11 @@ class RightHelpers:
         self.references, self.tables = references, tables
         self.recorded = functools.cache(lambda name: Recorded(self.tables.get(name, ())))
         self.unanswered: set[str] = set()
+        self.questions: Counter[str] = Counter()
 
     def function(self, name: str, files: CheckFiles) -> Callable[..., Any]:
         def right_helper(*arguments: object, **keywords: object) -> Any:
+            self.questions[name] += 1
             try:
                 if self.references:
                     return self.references.call(name, files, *arguments, **keywords)

@@ -13,13 +13,17 @@ from autograder.live.files import CheckFiles
 from autograder.live.fixtures import Fixtures
 from autograder.live.link import Broken, Channel, Link
 from autograder.live.transcribing import Transcriber
-from autograder.live.turn import Turn
+from autograder.live.turn import OutOfTime, Turn
 from autograder.marking.live_key import LiveKey, Transcript
 from autograder.protocol.live import Begin, Definition
 from autograder.protocol.problems import Problem
 from autograder.protocol.raising import RaisedElsewhere
 from autograder.protocol.value_types import Handle
 from autograder.wording import _
+
+MAX_PICTURE_BYTES = 400_000
+MAX_PICTURE_PIXELS = 2000
+PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 # Gives the right helper that a child asks for by a folded name, for a check with these files.
 HelperNamed = Callable[[str, CheckFiles], Callable[..., Any]]
@@ -82,21 +86,17 @@ class CheckRun:
         return Transcript(self.passed, self.transcriber.results)
 
     def picture(self) -> bytes:
-        """A PNG of the last figure, if there is one and the child can draw it."""
+        """A PNG of the last figure, if there is one and the child can draw it.
+
+        Ask for it last, since the child may not survive it.
+        """
         figures = self.transcriber.figures
         if figures and not self.stopped_by:
             self.link.observe = lambda step: None
-            ended = self.link.end
-            with contextlib.suppress(Broken):
+            with contextlib.suppress(Exception, Broken, OutOfTime):
                 picture = self.link.operate("picture", (figures[-1],), {})
                 return picture if is_small_png(picture) else b""
-            self.link.end = ended
         return b""
-
-
-MAX_PICTURE_BYTES = 400_000
-MAX_PICTURE_PIXELS = 2000
-PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 
 def is_small_png(content: object) -> bool:
@@ -124,7 +124,7 @@ class Student:
 
 
 class NoSuchExercise(AttributeError):
-    pass
+    """The check names what is no exercise, or a helper that the hand-in lacks."""
 
 
 class Captured(NamedTuple):

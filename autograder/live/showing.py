@@ -1,4 +1,4 @@
-"""Values as a student reads them in feedback. Showing one never calls the student's code."""
+"""Values as a student reads them in feedback."""
 
 import reprlib
 from pathlib import Path
@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from autograder.live.files import SharedPath
+from autograder.live.link import Broken
 from autograder.live.remote import Drawn, Remote
+from autograder.live.turn import OutOfTime
 from autograder.protocol import composites
 
 MAX_CHARACTERS = 1500
@@ -38,6 +40,13 @@ class Shower(reprlib.Repr):
         if callable(x) and hasattr(x, "__name__"):
             return str(x.__name__)
         return super().repr1(x, level)
+
+    def repr_instance(self, x: object, level: int) -> str:
+        # An object's own repr may reach into a child that has since been stopped.
+        try:
+            return super().repr_instance(x, level)
+        except (Broken, OutOfTime):
+            return f"<{type(x).__name__}>"
 
     def _table(self, table: Any) -> str:
         corner = table.to_frame() if table.ndim == 1 else table

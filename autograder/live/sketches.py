@@ -12,7 +12,7 @@ from autograder.live.files import SharedPath
 from autograder.live.remote import Array, Drawn, Remote
 from autograder.marking.comparison import agreeing
 from autograder.marking.key import DEFAULT_RTOL
-from autograder.marking.live_key import Sketch
+from autograder.marking.live_key import Kind, Sketch
 from autograder.protocol import composites
 
 SAMPLE_SIZE = 24
@@ -20,7 +20,7 @@ SAMPLE_SIZE = 24
 Outline = tuple[int, ...] | str
 
 
-def sketch(value: object, kind: str | None = None) -> Sketch:
+def sketch(value: object, kind: Kind | None = None) -> Sketch:
     found: list[Any] = []
     outline = _outline(value, found)
     flat = np.hstack([np.empty(0), *found])
@@ -45,7 +45,7 @@ def all_alike(ones: list[Sketch], others: list[Sketch], rtol: float = DEFAULT_RT
     )
 
 
-def kind_of(value: Any) -> str:
+def kind_of(value: Any) -> Kind:
     if value is None:
         return "nothing"
     if isinstance(value, Remote):
@@ -54,10 +54,11 @@ def kind_of(value: Any) -> str:
         return "number"
     if isinstance(value, np.ndarray) or composites.is_table(value):
         return "array" if np.size(value) else "empty"
-    if isinstance(value, list | tuple):
-        # A pair of empty arrays would pass the same comparisons as one does.
-        kinds = {kind_of(item) for item in value[:SAMPLE_SIZE]}
-        return "empty" if kinds <= {"empty"} else "array"
+    if isinstance(value, list | tuple | dict):
+        items = list(value.values() if isinstance(value, dict) else value)[:SAMPLE_SIZE]
+        if any(kind_of(item) == "empty" for item in items):
+            return "empty"
+        return "items" if items else "no items"
     return "other"
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 LOOK_EVERY_SECONDS = 0.02
+LONGEST_RANGE = 5_000_000
 
 # `random` and `np.random` are shared by all threads, so one body at a time may use them.
 _global_generators = threading.Lock()
@@ -42,6 +43,12 @@ class Turn:
         if self.is_over:
             raise OutOfTime
         return True
+
+    def bound_range(self, numbers: range) -> range:
+        """A range whose length came from a student could take all of the parent's memory."""
+        self.is_over = self.is_over or bool(numbers[LONGEST_RANGE:])
+        self.keep_time()
+        return numbers
 
     def note_seed(self, seed: object) -> object:
         """The check seeds the global generators, so the student's start there too, and go on."""

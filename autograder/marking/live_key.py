@@ -1,6 +1,21 @@
 """The part of a key that live checks and failed helpers need. It holds no solution."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+Kind = Literal[
+    "number",
+    "array",
+    "empty",  # an empty array, or a collection that holds one
+    "items",
+    "no items",
+    "nothing",
+    "argument",  # one of the call's own arguments
+    "object",
+    "raised",
+    "other",
+]
 
 
 class Sketch(Struct, frozen=True, array_like=True):
@@ -10,8 +25,7 @@ class Sketch(Struct, frozen=True, array_like=True):
     outline: str
     # Its numbers as little-endian doubles. Many numbers are kept as a sample and totals.
     numbers: bytes
-    # "number", "array", "empty", "nothing", "argument", "object", "raised" or "other".
-    kind: str
+    kind: Kind
 
 
 class Transcript(Struct, array_like=True):

@@ -235,7 +235,12 @@ def _cases(key: LiveKey, assignment: Assignment, hidden: bool) -> dict[str, Case
                     cause=f"{type(error).__name__}: {error}",
                 )
             ) from error
-    return {name: case for name, case in cases.items() if not case.mark("skip")}
+    return {name: case for name, case in cases.items() if not _is_skipped(case)}
+
+
+def _is_skipped(case: Case) -> bool:
+    condition = case.mark("skipif")
+    return bool(case.mark("skip") or (condition and any(condition.args)))
 
 
 def _key_holding(assignment: Assignment, path: Path) -> LiveKey:
