@@ -29,6 +29,7 @@ from autograder.languages.octave.finding import find
 from autograder.languages.octave.language import Matlab
 from autograder.protocol.messages import Setup
 from autograder.protocol.values import pack_argument
+from autograder.publishing.matlab import matlab_files
 
 pytestmark = [needs_octave, pytest.mark.slow]
 
@@ -202,6 +203,7 @@ def test_a_typing_error_is_not_taken_for_a_toolbox(grader, tmp_path, body):
 @pytest.mark.parametrize(
     "body",
     [
+        "J = sum((X * theta - y) .^ 2) / (2 * m);",
         "global m\nJ = sum((X * theta - y) .^ 2) / (2 * m);",
         "function J = computeCost(X, y, theta, m)\nJ = sum((X * theta - y) .^ 2) / (2 * m);",
         "function J = computeCost(theta, X, y)\nJ = mean((X * theta - y) .^ 2) / 2;",
@@ -229,3 +231,14 @@ def test_the_instructors_snippet_repeats_the_call(tmp_path):
     arguments = [pack_argument([5, 3, 10.5]), pack_argument([3, 4, 6])]
     snippet = Matlab().snippet(Setup(candidate), ["predicted", "actual"], arguments)
     assert "1.75" in octave(snippet, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("start", "score"), [("zeros(2, 1)", 0), ("[0 0]'", 0), ("zeros(1, 2)", 20), ("[0, 0]", 20)]
+)
+def test_our_stubs_mean_columns_unless_the_script_passes_a_row(grader, tmp_path, start, score):
+    stub = matlab_files(ASSIGNMENT)["computeCost.m"].decode()
+    work = re.sub(r"error\(.*", "J = mean((X * theta' - y) .^ 2) / 2;", stub)
+    script = f"theta = {start};\ncomputeCost(X, y, theta)"
+    write_files(tmp_path, {"computeCost.m": work, "main.m": script})
+    assert grader.mark(tmp_path, "computeCost").score == score

@@ -56,7 +56,7 @@ def _reworded(key: ExerciseKey, dialect: Dialect) -> ExerciseKey:
         structs.replace(
             mistake,
             advice=dialect.advice.get(mistake.id, mistake.advice),
-            raises=mistake.raises and dialect.raises.get(mistake.id, mistake.raises),
+            raises=dialect.raises.get(mistake.id, mistake.raises),
         )
         for mistake in key.mistakes
     ]

@@ -88,20 +88,21 @@ class Caller:
         wanted = _outputs_wanted(graded, run.returns)
         while waiting:
             for outcome in self.octave.call_each(list(waiting), setup.globals, wanted):
-                name = errors.undefined_name(outcome.failure) if outcome.failure else None
+                failure = outcome.failure
                 # A call is made again if something can be done about the way that it failed.
-                if wanted > 1 and "varargout" in graded.outputs and _has_too_few(outcome):
+                if failure and wanted > 1 and _gave_too_few(graded, failure):
                     wanted -= 1
-                elif name is None or not self._search_further(name, setup):
+                elif not (failure and self._search_further(failure, setup)):
                     del waiting[0]
                     yield self._reply(outcome)
 
-    def _search_further(self, name: str, setup: Setup) -> bool:
-        """Bring in what may define a name that is undefined. False once nothing is left to try."""
+    def _search_further(self, failure: Failure, setup: Setup) -> bool:
+        """Bring in whatever the code may have lacked. False once nothing is left to try."""
         if not self.octave.has_whole_library:
             self.octave.add_whole_library()
             return True
-        if name in self.findings.sought_afar or not namesakes(self.files, name):
+        name = errors.undefined_name(failure)
+        if not name or name in self.findings.sought_afar or not namesakes(self.files, name):
             return False
         self.findings.sought_afar.add(name)
         self.loaded = self._load(setup)
@@ -138,8 +139,9 @@ class Caller:
         return problem
 
 
-def _has_too_few(outcome: Outcome) -> bool:
-    return bool(outcome.failure and errors.TOO_FEW_OUTPUTS.search(outcome.failure.message))
+def _gave_too_few(function: Definition, failure: Failure) -> bool:
+    """Only a call shows how many outputs a `varargout` holds."""
+    return "varargout" in function.outputs and bool(errors.TOO_FEW_OUTPUTS.search(failure.message))
 
 
 def _outputs_wanted(function: Definition, documented: tuple[str, ...]) -> int:

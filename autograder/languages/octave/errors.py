@@ -2,15 +2,14 @@
 
 import re
 
-from autograder.languages.octave import shims
 from autograder.languages.octave.bundle import BROKEN_HELPER, Bundle
 from autograder.languages.octave.definitions import Definition
 from autograder.languages.octave.octave import BUNDLE, Failure
 from autograder.languages.octave.templates import NOT_WRITTEN
 from autograder.protocol.messages import sendable
-from autograder.protocol.problems import MAX_MESSAGE, Location, Problem, ProblemKind
+from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
-UNDEFINED = re.compile(r"'([A-Za-z_]\w{0,99})' undefined")
+UNDEFINED = re.compile(r"(?:feval: function )?'([A-Za-z_]\w{0,99})' (?:undefined|not found)")
 TOO_FEW_OUTPUTS = re.compile("undefined in return list|too many outputs")
 # These count the lines of a bundle, which the student has never seen.
 PLACE_IN_BUNDLE = re.compile(r" near line \d+(, column \d+| of file [^\n]*)?")
@@ -19,7 +18,7 @@ PARSE_ERROR_LINE = re.compile(r"near line (\d+)")
 
 def undefined_name(failure: Failure) -> str | None:
     found = UNDEFINED.match(failure.message)
-    return found[1] if found and failure.identifier == shims.UNDEFINED else None
+    return found[1] if found else None
 
 
 def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location]:
@@ -32,12 +31,15 @@ def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location
 def problem_of(failure: Failure, bundle: Bundle) -> Problem:
     if failure.identifier == BROKEN_HELPER and (broken := bundle.problem_of(failure.message)):
         return broken
+    function, place = where_raised(failure, bundle)
+    text = sendable(PLACE_IN_BUNDLE.sub("", failure.message).strip(), MAX_MESSAGE)
     name = undefined_name(failure)
-    kind: ProblemKind = "undefined_name" if name else "raised"
     if failure.identifier == NOT_WRITTEN:
-        kind = "not_implemented"
-    text = PLACE_IN_BUNDLE.sub("", failure.message).strip()
-    return Problem(sendable(text, MAX_MESSAGE), where_raised(failure, bundle)[1], kind, name or "")
+        return Problem(text, place, "not_implemented")
+    if name in function.parameters:
+        # These are MATLAB's words, which say more than Octave's.
+        return Problem(f"Not enough input arguments: '{name}' undefined", place)
+    return Problem(text, place, "undefined_name", name) if name else Problem(text, place)
 
 
 def syntax_error(failure: Failure, bundle: Bundle) -> tuple[Definition, Problem]:

@@ -91,6 +91,10 @@ MEANINGS = {
     r"called with too many outputs": N_(
         "A function returns only what its first line names, as in `function result = name(...)`."
     ),
+    r"^Not enough input arguments": N_(
+        "A function is called without one of its arguments, or has cleared it. Note that a "
+        "function of yours hides MATLAB's own of the same name, and so may call itself."
+    ),
     r"max_recursion_depth": N_(
         "It calls itself without end. A function of yours hides MATLAB's own of the same name."
     ),

@@ -1,7 +1,10 @@
 """Which definitions in a hand-in may be the answer to an exercise, and what their text shows."""
 
 import hashlib
+import re
 from collections.abc import Iterator
+
+from msgspec import structs
 
 from autograder.languages.names import fold, folded_stem, naming_of, near_names
 from autograder.languages.octave.definitions import Definition, File
@@ -10,12 +13,15 @@ from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Namin
 from autograder.protocol.problems import Location, Problem
 
 NAMINGS: tuple[Naming, ...] = ("documented", "alias", "suffixed", "misspelt", "file")
+# As in zeros(1, n) or [0, 0].
+ROW = r"(?:zeros|ones|randn?)\( *1 *,[^;%\n']{1,80}\)|\[ *[-\d.]++(?:[ ,]++[-\d.]++)++ *\]"
 STATES = ("written", "broken", "stub")
 
 
 def find(files: list[File], names: tuple[str, ...]) -> Found:
     """`names` is the documented name, then its aliases."""
     found = [each for file in files for each in _candidates(file, names)]
+    found = [_with_forms(each, files) if each.keeps_ours else each for each in found]
     found.sort(
         key=lambda each: (STATES.index(each.state), NAMINGS.index(each.naming), -each.start.line)
     )
@@ -26,6 +32,16 @@ def find(files: list[File], names: tuple[str, ...]) -> Found:
         near_names=near_names((n for file in files for n in file.declared_names), names),
         has_script=any(file.is_script and file.statements for file in files),
     )
+
+
+def _with_forms(candidate: Candidate, files: list[File]) -> Candidate:
+    """Our stubs mean columns, unless a script that calls the function gives it a row."""
+    names = "|".join(map(re.escape, candidate.parameters))
+    makes_a_row = re.compile(rf"^[ \t]*(?:{names})[ \t]*=[ \t]*(?:{ROW})[ \t]*(?:[;%]|$)", re.M)
+    callers = (file for file in files if candidate.name in file.text and file.is_script)
+    if any(makes_a_row.search(file.text) for file in callers):
+        return structs.replace(candidate, called_with=("column", "row"))
+    return candidate
 
 
 def _within_limit(candidates: list[Candidate]) -> list[Candidate]:
