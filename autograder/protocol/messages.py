@@ -6,8 +6,7 @@ from msgspec import Meta, Struct
 
 from autograder.protocol.live import Act, Acted, Answer, Begin, Question
 from autograder.protocol.problems import Count, Location, Name, Problem
-from autograder.protocol.value_types import Handle
-from autograder.protocol.value_types import Numbers as Numbers
+from autograder.protocol.value_types import Handle, Numbers
 
 Names = Annotated[tuple[Name, ...], Meta(max_length=100)]
 Positions = Annotated[tuple[Count, ...], Meta(max_length=100)]

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import gc
 import io
 import os
 import site
@@ -51,6 +52,7 @@ HEAVY_LIBRARIES = (
 )
 MAX_LISTED = 100
 NUMBERS_IN_A_MB = 2**17
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Printed(io.TextIOBase):
@@ -283,6 +285,8 @@ def _listed(names: set[str]) -> tuple[str, ...]:
 @functools.cache
 def _prepare_process() -> None:
     """Make this interpreter as forgiving as the one that the student's code was written for."""
+    # With the default, collecting garbage takes half of the time to load a long script.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     site.setquit()
     old_numpy.restore_names("numpy")
