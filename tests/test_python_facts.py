@@ -130,6 +130,7 @@ def test_work_in_our_stubs_is_known_by_what_it_keeps(found, script, ours):
         ("def load(): return X, y[:, None]\nX, y = load()\ncomputeCost(X, y, t)", ("column",)),
         ("def descend(t): computeCost(X, y, t)\ndescend(np.array([[0], [0]]))", ("column",)),
         ("X = np.matrix(X)\ncomputeCost(X, y, t)", ("column", "matrix", "row")),
+        ("def test_cost(student): student.computeCost(np.ones((3, 1)), y, t)", ()),
         ("unused = np.zeros((2, 1))\ncomputeCost(X, y, t)", ()),
     ],
 )

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from autograder.languages.python.errors import TABLE_ATTRIBUTES
 from autograder.languages.python.parsing import Function, Program
-from autograder.languages.python.usage import Usage
+from autograder.languages.python.usage import Usage, root_of
 
 # Some of "column", "row" and "matrix".
 Forms = frozenset[str]
@@ -14,6 +14,8 @@ PLAIN: Forms = frozenset()
 COLUMN, ROW, MATRIX = frozenset({"column"}), frozenset({"row"}), frozenset({"matrix"})
 TRANSPOSED = {"column": "row", "row": "column", "matrix": "matrix"}
 
+# A release's own checks, which are handed in with the work, call each function on this.
+CALLED_BY_CHECKS = "student"
 MATRIX_MAKERS = frozenset({"matrix", "mat", "asmatrix", "bmat"})
 MAY_MAKE_MATRIX = re.compile(r"mat(?:rix)?[ \t]*\(|\.(?:as)?mat(?:rix)?\b")
 # Each makes an array of the shape that it is given.
@@ -106,7 +108,7 @@ class Calls:
 
     def _note_calls(self, expression: ast.expr, known: dict[str, Forms], function: str) -> None:
         for node in ast.walk(expression):
-            if isinstance(node, ast.Call):
+            if isinstance(node, ast.Call) and root_of(node.func) != CALLED_BY_CHECKS:
                 callee = _name_of(node.func)
                 self.callers[callee].update([function] if function else [])
                 for argument in (*node.args, *(each.value for each in node.keywords)):
