@@ -20,8 +20,9 @@ from support import ROOT, write_handin
 
 from autograder.protocol.errors import SandboxUnavailable
 from autograder.runtimes import sandbox
+from autograder.runtimes.measuring import Reading
 from autograder.runtimes.runtime import Access
-from autograder.runtimes.wasm import cache, deno, offering, pins
+from autograder.runtimes.wasm import cache, clock, deno, offering, pins
 
 pytestmark = [needs_deno, pytest.mark.wasm, pytest.mark.slow]
 
@@ -41,12 +42,14 @@ def test_both_sandboxes_give_the_same_marks_and_mistakes(tmp_path):
     for style in random.Random(0).sample(styles, 6):
         (handins / style.stem).mkdir()
         shutil.copy(style, handins / style.stem)
+    drawing = "assert np.random.default_rng(0).permutation(9)[0] == 4; np.random.rand()"
+    write_handin(handins / "random", computeCost=cost(drawing))
     native = grade_in("native", handins, tmp_path / "native")
     wasm = grade_in("wasm", handins, tmp_path / "wasm")
     lacking = held_in(tmp_path / "wasm").keys() - held_in(tmp_path / "native").keys()
     assert all("WebAssembly" in held_in(tmp_path / "wasm")[student] for student in lacking)
     both = native.keys() - lacking
-    assert len(both) >= 14
+    assert (len(both) >= 14, wasm["random"]["score"]) == (True, 100)
     assert {key: marks(wasm[key]) for key in both} == {key: marks(native[key]) for key in both}
 
 
@@ -266,3 +269,15 @@ def test_no_link_and_no_secret_is_offered_to_a_child(tmp_path):
     (tmp_path / "own/folder_link").symlink_to(tmp_path / "other")
     files = offering.offered_files(tmp_path / "own", Access(secrets=[tmp_path / "own/solutions"]))
     assert [file.content() for file in files] == [b"own/a.py", b"own/deep/b.txt"]
+
+
+@pytest.mark.parametrize(("is_interpreting", "counted"), [(True, 10), (False, 3)])
+def test_a_minute_here_counts_as_the_seconds_that_it_takes_natively(
+    monkeypatch, is_interpreting, counted
+):
+    monkeypatch.setattr(clock, "measure", lambda pids: Reading(cpu_seconds=60))
+    timed = clock.Clock(pid=0)
+    if is_interpreting:
+        timed.note_interpreting()
+    usage = timed.usage(allowed_mb=1)
+    assert usage.cpu_seconds / usage.handicap == counted

@@ -12,7 +12,6 @@ from types import FrameType
 from typing import Any
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 from pyodide.ffi import to_js
 
@@ -25,7 +24,9 @@ from autograder.runtimes.wire import TO_CHILD, Ready, Start, ToChild, frame
 
 # Students' code often imports these, which would cost each child a part of a second.
 COMMON_MODULES = """copy csv dataclasses datetime decimal fractions json logging statistics typing
-    numpy.linalg numpy.ma numpy.polynomial numpy.random"""
+    numpy.linalg numpy.ma numpy.polynomial"""
+# Python polls once in 50 calls or turns of a loop, so this is one of those in 10 microseconds.
+INTERPRETING_POLLS_PER_SECOND = 2000
 # Folders that Pyodide makes for a user to write in.
 OPEN_FOLDERS = ("/", "/tmp", "/home", "/home/pyodide", "/home/web_user")
 
@@ -60,7 +61,6 @@ class Guest:
         move_into(start.scratch)
         # Every child would otherwise draw the same numbers, those of the snapshot.
         random.seed()
-        np.random.seed()
         # The working folder is no place to import from, as in a native child.
         sys.path[:] = filter(None, sys.path)
         self.host = Host(start, self._send, self._receive, open_doors)
@@ -106,4 +106,6 @@ class Guest:
             self.host.tell_where(sys._getframe())
 
     def _pulse(self, number: int, interrupted: FrameType | None) -> None:
+        if self.bridge.pollsPerSecond > INTERPRETING_POLLS_PER_SECOND:
+            self._write(messages.Interpreting())
         self.host.tell_where(interrupted)

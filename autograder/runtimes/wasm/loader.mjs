@@ -55,7 +55,10 @@ const pyodide = await loadPyodide({
   },
 });
 
-let quietSince = performance.now();
+let quietSince, polls;
+function breakSilence() {
+  [quietSince, polls] = [performance.now(), 0];
+}
 
 function write(bytes) {
   try {
@@ -63,12 +66,12 @@ function write(bytes) {
   } catch {
     Deno.exit(1); // The grader has gone.
   }
-  quietSince = performance.now();
+  breakSilence();
 }
 
 function read(size) {
   const bytes = fill(new Uint8Array(size), Deno.stdin);
-  quietSince = performance.now();
+  breakSilence();
   return bytes;
 }
 
@@ -105,15 +108,18 @@ const bridge = {
 };
 
 function serve() {
+  breakSilence();
   // Deno would refuse a write to the runtime's folder in a way that Python cannot catch.
   const { NODEFS } = pyodide.FS.filesystems, { getMode } = NODEFS;
   NODEFS.getMode = (path) => getMode(path) & ~0o222;
   // Python polls this as it runs, which is the only way to interrupt code that has no threads.
-  let polls = 0;
   pyodide.setInterruptBuffer({
     get 0() {
-      if (++polls % 64 || performance.now() - quietSince < PULSE_MS) return 0;
-      quietSince = performance.now();
+      polls += 1;
+      const quietMs = performance.now() - quietSince;
+      if (quietMs < PULSE_MS) return 0;
+      bridge.pollsPerSecond = 1000 * polls / quietMs;
+      breakSilence();
       return PULSE_SIGNAL;
     },
     set 0(_) {},

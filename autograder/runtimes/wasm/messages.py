@@ -38,6 +38,10 @@ class Lacks(Struct, tag=True):
     feature: Name
 
 
+class Interpreting(Struct, tag=True):
+    """The code has lately spent its time in Python itself, and not in long numerical routines."""
+
+
 class Wrote(Struct, tag=True):
     """The size of the files that the child keeps in memory, whenever that changes."""
 
@@ -45,5 +49,5 @@ class Wrote(Struct, tag=True):
     count: int
 
 
-FromGuest = FromChild | WantsFile | WantsLibrary | Lacks | Wrote
+FromGuest = FromChild | WantsFile | WantsLibrary | Lacks | Interpreting | Wrote
 FROM_GUEST: msgspec.msgpack.Decoder[FromGuest] = msgspec.msgpack.Decoder(FromGuest)

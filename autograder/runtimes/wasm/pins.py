@@ -17,14 +17,11 @@ WHEELS = {
 # About how much a fetch writes, for its progress bar.
 FETCHED_BYTES = 42_000_000
 
-RANDOM_EXTENSIONS = """_bounded_integers _common _generator _mt19937 _pcg64 _philox _sfc64
-    bit_generator mtrand"""
 # A snapshot holds memory and no compiled code, so the loader links these before it restores one.
 # They are all the extension modules that `guest.prepare` imports.
 EXTENSIONS = [
     "msgspec/_core",
     "numpy/_core/_multiarray_umath",
     "numpy/linalg/_umath_linalg",
-    *(f"numpy/random/{name}" for name in RANDOM_EXTENSIONS.split()),
 ]
 EXTENSION_SUFFIX = ".cpython-314-wasm32-emscripten.so"

@@ -12,10 +12,11 @@ from autograder.course.settings import Limits
 from autograder.protocol.errors import GraderFault
 from autograder.protocol.problems import Problem
 from autograder.runtimes.inbox import Inbox
-from autograder.runtimes.measuring import ending, measure
+from autograder.runtimes.measuring import ending
 from autograder.runtimes.runtime import POLL_SECONDS, Access, Ended, Garbled, Usage, WorkerSpec
 from autograder.runtimes.scratch import Scratch, ScratchSpace, excess
 from autograder.runtimes.wasm import cache, deno, messages
+from autograder.runtimes.wasm.clock import Clock
 from autograder.runtimes.wasm.libraries import Libraries, LibraryUnavailable
 from autograder.runtimes.wasm.messages import Lacks, Offer, WantsFile, WantsLibrary, Wrote
 from autograder.runtimes.wasm.offering import OfferedFile, in_guest, offered_files
@@ -23,10 +24,6 @@ from autograder.runtimes.wasm.pipes import Pipes
 from autograder.runtimes.wire import HEADER_BYTES, FromChild, Isolation, Ready, ToChild, frame
 from autograder.wording import Message, _, message
 
-# How many times slower than a native Python the code may run. docs/sandbox.md has the figures.
-HANDICAP = 6
-# Importing a library is far slower still, so each one brings this much time that is not counted.
-IMPORT_CPU_SECONDS = 20
 # What Deno uses beside Python's heap, and what a snapshot and libraries use of that heap.
 DENO_MEMORY_MB, BASE_HEAP_MB = 500, 64
 PAGES_IN_A_MB, MAX_PAGES = 16, 65536
@@ -109,6 +106,8 @@ class WasmChild:
                 self._supply_library(module)
             case Lacks(feature):
                 self._note(_lacking(feature))
+            case messages.Interpreting():
+                self.clock.note_interpreting()
             case Wrote():
                 self.wrote = received
             case Ready() if not self.is_ready:
@@ -185,40 +184,6 @@ class WasmChild:
     def _note(self, lack: Message) -> None:
         if lack not in self.missing and len(self.missing) < MAX_LACKS:
             self.missing.append(lack)
-
-
-class Clock:
-    """Measures a Deno process, leaving out what is Deno's doing and not the code's."""
-
-    def __init__(self, pid: int) -> None:
-        self.pid = pid
-        self.own_threads: int | None = None
-        self.last_cpu = self.counted_cpu = self.credit = 0.0
-        self.imported: set[str] = set()
-        self.was_fetching = False
-
-    def start(self) -> None:
-        if reading := measure([self.pid]):
-            self.own_threads, self.last_cpu = reading.threads, reading.cpu_seconds
-
-    def excuse_import(self, module: str) -> None:
-        if module not in self.imported:
-            self.imported.add(module)
-            self.credit += IMPORT_CPU_SECONDS
-            self.was_fetching = True
-
-    def usage(self, allowed_mb: float) -> Usage | None:
-        if (reading := measure([self.pid])) is None:
-            return None
-        spent, self.last_cpu = reading.cpu_seconds - self.last_cpu, reading.cpu_seconds
-        excused = min(spent, self.credit)
-        self.credit -= excused
-        self.counted_cpu += spent - excused
-        is_held_up = reading.wants_cpu or self.was_fetching or excused > spent / 2
-        self.was_fetching = False
-        threads = 1 + reading.threads - (self.own_threads or reading.threads)
-        is_over = reading.resident_mb > allowed_mb
-        return Usage(self.counted_cpu, threads, is_held_up, is_over, HANDICAP)
 
 
 def _start_deno(
