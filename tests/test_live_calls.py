@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from authoring import CHECKS_HEAD, built, failures, marked, write
+from sandboxes import ISOLATION, WASM
 
 from autograder.checking.marker import Marker
 from autograder.feedback.wording import worded
@@ -226,6 +227,16 @@ def test_the_reference_passes_in_the_sandbox_and_cases_are_named_as_in_pytest(ma
     assert (result.score, failures(result)) == (36, {})
     names = {check.name for check in result.checks}
     assert {"TestLoops.test_generator[3]", "test_secret[1]", "test_secret[2]"} <= names
+
+
+@pytest.mark.parametrize("runtime", [WASM, "spawned"])
+def test_the_reference_passes_in_the_other_runtimes_too(marker, runtime, monkeypatch):
+    if runtime == "spawned":
+        monkeypatch.setenv("AUTOGRADER_SPAWN", "1")
+    terms = {"sandbox": "required", "choice": "wasm"} if runtime == "wasm" else {}
+    with Marker(marker.assignment, hidden=True, **terms) as other:
+        assert failures(marked(other, act=CODE + EXERCISE)["act"]) == {}
+        assert other.isolation == ISOLATION[runtime]
 
 
 def test_an_assertion_with_no_message_shows_both_sides(marker):

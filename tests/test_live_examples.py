@@ -3,12 +3,14 @@
 import base64
 import dataclasses
 import json
+import re
 import shutil
 import zipfile
 
 import pytest
 from authoring import built, edit, failures, marked, write
 from msgspec import structs
+from sandboxes import WASM, grade_in, held_in
 from support import ROOT, results_in, run_autograder
 
 from autograder.checking.marker import Marker
@@ -223,6 +225,26 @@ def test_a_public_figure_has_a_picture_in_the_feedback(out, results):
     assert base64.b64decode(public["picture"]).startswith(b"\x89PNG")
     assert not hidden.get("picture")
     assert public["picture"] in (out / "students" / "wrong" / "feedback.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("sandbox", [WASM])
+def test_webassembly_gives_the_same_marks_or_holds_for_a_library(
+    assignment, results, tmp_path, sandbox
+):
+    """No test fetches pandas or Matplotlib for it, so two of the students do without them."""
+    light = {
+        student: re.sub(r"def (readSales|plotCosts).*\n(    .*\n)+", "", HANDINS[student])
+        for student in ("sign", "wrong")
+    }
+    write(
+        tmp_path, {f"in/{name}/work.py": text for name, text in {**light, "right": RIGHT}.items()}
+    )
+    cards = grade_in(sandbox, tmp_path / "in", tmp_path / "out", cwd=assignment.course.root)
+    for student in light:
+        found = scores({each["name"]: each for each in cards[student]["exercises"]})
+        assert found == scores(results[student]) | {"readSales": 0, "plotCosts": 0}
+    assert cards["right"]["score"] is None
+    assert "pandas" in held_in(tmp_path / "out")["right"]
 
 
 def test_building_again_changes_nothing(assignment):

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.protocol.messages import Source
 
 # Libraries such as pandas and scikit-learn draw from NumPy on their caller's behalf.
-DRAWS_AT_RANDOM = re.compile(r"rand|shuffle|sample|sklearn|scipy|pylab")
+DRAWS_AT_RANDOM = re.compile(r"random|\brand|shuffle|permut|\.sample\b|choice|sklearn|scipy|pylab")
 
 # Stands in for the system's entropy, wherever code asks for a generator and gives no seed.
 _entropy = random.Random(0)
