@@ -306,6 +306,26 @@ def test_a_helper_may_be_a_class_or_a_number_that_is_worked_with(helpers):
     assert also_wrong["centred"].score == 0
 
 
+def test_a_bug_two_helpers_down_is_charged_once(helpers):
+    spread = """
+        from centred import centred
+        def spread(x):
+            ### BEGIN SOLUTION
+            return abs(centred(x)).max()
+            ### END SOLUTION
+    """
+    write(helpers, {"solutions/h/spread.py": spread})
+    check = 'def test_spread(student, rng):\n "It."\n student.spread(rng.rand(4)).matches_key()\n'
+    settings = '[[exercises]]\nname = "spread"\npoints = 2\nhelpers = ["centred"]\n'
+    settings += 'parameters = ["x"]\nreturns = ["spread"]\n'
+    for path in (*helpers.glob("*/h/test_*.py"), *helpers.glob("*/h/*.toml")):
+        path.write_text(path.read_text() + (check if path.suffix == ".py" else settings))
+    work = {path.stem: path.read_text() for path in helpers.glob("solutions/h/[!t]*.py")}
+    work["middle"] = work["middle"].replace("+", "-")
+    with Marker(built(helpers), hidden=True) as marker:
+        assert [result.score for result in marked(marker, **work).values()] == [0, 2, 2, 2]
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [

@@ -15,10 +15,10 @@ from autograder.live.diagnosis import Heard
 from autograder.live.failures import failure_of, failure_of_problem
 from autograder.live.harness import Harness
 from autograder.live.helpers import References, RightHelpers
+from autograder.live.remote import Refused
 from autograder.live.running import Body, CheckRun
 from autograder.marking.key import Check, ExerciseKey, Key
 from autograder.marking.live_key import HelperAnswers, LiveKey, Transcript
-from autograder.marking.reasons import Said
 from autograder.marking.runner import LiveOutcome
 from autograder.marking.scorecard import Failure
 from autograder.protocol.messages import Candidate, Setup
@@ -150,10 +150,10 @@ class LiveChecks:
                     error=run.error,
                 )
             )
-        failure = None if run.passed else failure_of(run, exercise.parameters)
         if run.passed and diagnosis.slips_through_empty(heard.transcript, heard.key.reference):
             heard.transcript.passed = False
-            failure = Failure("wrong shape", reason=Said(message("Its result is empty.")))
+            run.error = Refused(message("A result is empty, and should not be."))
+        failure = None if run.passed else failure_of(run, exercise.parameters)
         forbidden = frozenset(run.transcriber.forbidden)
         return Result(heard, failure, b"", forbidden, self.harness.loaded.variables)
 

@@ -152,15 +152,18 @@ def _rows(
     for row, label in zip(argvalues, labels, strict=False):
         if not isinstance(row, ParameterSet):
             row = pytest.param(row) if is_text and len(names) == 1 else pytest.param(*row)
-        values = dict(zip(names, row.values, strict=True))
-        chosen = row.id or label
-        yield Choice(
-            chosen or _label(row.values),
-            {name: value for name, value in values.items() if name not in through_fixtures},
-            {name: value for name, value in values.items() if name in through_fixtures},
-            tuple(row.marks),
-            is_named=bool(chosen),
-        )
+        yield _choice(row, names, through_fixtures, row.id or label)
+
+
+def _choice(row: Any, names: list[str], through_fixtures: set[str], label: str | None) -> Choice:
+    values = dict(zip(names, row.values, strict=True))
+    return Choice(
+        label or _label(row.values),
+        {name: value for name, value in values.items() if name not in through_fixtures},
+        {name: value for name, value in values.items() if name in through_fixtures},
+        tuple(row.marks),
+        is_named=bool(label),
+    )
 
 
 def _label(values: Any) -> str | None:

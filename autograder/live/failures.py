@@ -65,7 +65,7 @@ def _inputs(step: Step, run: CheckRun, parameters: Sequence[str]) -> dict[str, s
         return {name: shown(value) for name, value in named.items()} if is_last else {}
     listed = [*map(shown, values[:count]), *(f"{k}={shown(v)}" for k, v in named.items())]
     name = run.transcriber.method_names.get(subject, subject._handle.type_name)
-    return {f"{name}(...)": f"({', '.join(listed)})"}
+    return {f"{name}(...)": ", ".join(listed)} if listed else {}
 
 
 def _as_passed(step: Step, link: Link) -> list[object]:

@@ -1,5 +1,6 @@
 """Values as a student reads them in feedback."""
 
+import re
 import reprlib
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ class Shower(reprlib.Repr):
         if isinstance(x, SharedPath | Path):
             return repr(Path(x).name)
         if isinstance(x, np.ndarray | np.generic) and x.dtype.kind != "O":
-            return np.array2string(np.asarray(x), separator=", ", threshold=MAX_ENTRIES)
+            return _array(np.asarray(x))
         if isinstance(x, np.ndarray):
             return self.repr1(x.tolist(), level)
         if composites.is_table(x):
@@ -52,6 +53,14 @@ class Shower(reprlib.Repr):
         corner = table.to_frame() if table.ndim == 1 else table
         cells = corner.iloc[:8, :8].map(lambda cell: self.repr1(cell, 1))
         return f"{type(table).__name__} {corner.shape}\n{cells.to_string()}"
+
+
+def _array(array: Any) -> str:
+    """On one line, as recorded checks show theirs."""
+    text = np.array2string(
+        array, separator=", ", threshold=MAX_ENTRIES, formatter={"float_kind": "{:.7g}".format}
+    )
+    return re.sub(r"\s*\n\s*", " ", text)
 
 
 def shown(value: object) -> str:

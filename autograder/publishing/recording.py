@@ -101,14 +101,27 @@ class Recording:
         ]
         for key, answered in zip(keys, plain, strict=True):
             key.answers = _answers(exercise, key, answered)
-        if exercise.helpers and self._takes_tokens(implementations[0], calls, right):
+        if exercise.helpers:
+            self._record_apart_from_helpers(exercise, keys, plain, live)
+        return keys
+
+    def _record_apart_from_helpers(
+        self,
+        exercise: Exercise,
+        keys: list[ExerciseKey],
+        plain: list[tuple[Answered, ...]],
+        live: LiveRecording,
+    ) -> None:
+        implementations = self.by_exercise[exercise.name]
+        calls = [[call.arguments for call in key.calls] for key in keys]
+        right = [reply for answered in plain for reply in answered[0].replies]
+        if self._takes_tokens(implementations[0], calls, right):
             with_tokens = self._answered(implementations, calls, stand_ins=True)
             for key, answered in zip(keys, with_tokens, strict=True):
                 key.answers_with_stand_ins = _answers(exercise, key, answered)
-        elif exercise.helpers:
+        else:
             for hidden, share, answered in zip(HIDDEN, calls, plain, strict=True):
                 self._note_helper_calls(answered[0], share, live, hidden)
-        return keys
 
     def _answered(
         self,

@@ -69,6 +69,8 @@ class Version:
         request = Run(setup, len(returns) > 1, list(calls), parameters, returns)
         result = self.session.run_request(request, self.allowance())
         if problem := result.stopped.problem if result.stopped else result.loaded.problem:
+            if setup.asks_for_helpers:
+                raise self.helpers_at_fault(describe(problem))
             raise self.cannot_record(problem)
         return result
 
