@@ -18,6 +18,7 @@ class Matlab:
     suffixes: tuple[str, ...] = (".m", ".mlx")
     first_index = 1
     has_conventions = True
+    writes_matrices = True
     own_mistakes: Mapping[str, tuple[str, str]] = MISTAKES
     # Enough to find functions, on a machine that cannot run them.
     finder = WorkerSpec("autograder.languages.octave.worker")
