@@ -8,6 +8,8 @@ from support import ROOT
 
 from autograder.checking.marker import Marker
 from autograder.course.layout import Course
+from autograder.feedback.terminal import details
+from autograder.feedback.wording import doubts
 from autograder.languages.handin import HandIn, Source
 
 ASSIGNMENT = Course(ROOT).assignment("linear_regression")
@@ -31,10 +33,10 @@ def pieces(style):
     return imports, functions
 
 
-def edited(style, function, *changes):
-    """A style's script, with each old text in one function replaced by the new one after it."""
+def edited(style, function, edits):
+    """A style's script, with each old text in one function replaced by its new text."""
     imports, functions = pieces(style)
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
+    for old, new in edits.items():
         assert old in functions[function], (style, function, old)
         functions[function] = functions[function].replace(old, new)
     return "\n".join(["import numpy as np", imports, *functions.values()])
@@ -50,6 +52,22 @@ def write_files(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def stub_with(exercise, body):
+    """Our stub, filled in."""
+    stub = (ASSIGNMENT.folder / f"{exercise}.py").read_text("utf-8")
+    return stub[: stub.index("raise NotImplementedError")] + f"{body}\n"
+
+
+def text_of(result):
+    """All that a student reads about one exercise, on one line."""
+    return " ".join(" ".join(details(result.for_student())).split())
+
+
+def listed(card):
+    """Why the instructor's page lists this student."""
+    return " ".join(map(str, doubts(card)))
 
 
 def mark_each(scripts, *, hidden):

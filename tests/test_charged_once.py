@@ -4,9 +4,11 @@ import json
 import shutil
 
 import pytest
-from grading import grade
+from grading import grade, run_here
 from styles import STYLES, edited, notebook, pieces, write_files
-from support import ROOT, results_in, run_autograder, write_handin
+from support import ROOT, results_in, write_handin
+
+pytestmark = pytest.mark.slow
 
 HEAD = "import numpy as np\ndef computeCost(X, y, theta):\n    "
 COSTS = {
@@ -57,12 +59,14 @@ FOLDERS = {name: {"computeCost": cost} for name, cost in COSTS.items()} | {
 }
 IMPORTS, FUNCTIONS = pieces("columns")
 SCRIPTS = {
-    "script": {"ex1.py": edited("loops", "computeCost", "(2 * m)", "m")},
-    "script_broken": {"ex1.py": edited("matrix_row", "computeCost", "theta):", "theta)")},
+    "script": {"ex1.py": edited("loops", "computeCost", {"(2 * m)": "m"})},
+    "script_broken": {"ex1.py": edited("matrix_row", "computeCost", {"theta):": "theta)"})},
     "method": {"ex1.py": STYLES["methods"].replace(".mean() / 2", ".mean()")},
     "conditional": {"ex1.py": STYLES["conditional"].replace("return HALF *", "return")},
-    "cell": {"a.ipynb": notebook(IMPORTS, *FUNCTIONS.values(), COSTS["wrong"])},
+    "cell": {"a.ipynb": notebook(IMPORTS, *list(FUNCTIONS.values())[1:], COSTS["wrong"])},
 }
+# In these, the helper has one detail wrong.
+KEEP_HALF = {"wrong", "by_keyword", "own_signature", "own_name", *SCRIPTS} - {"script_broken"}
 OWN_FAULTS = {
     "stale_cost": descent("computeCost(X, y, old)"),
     "uphill": descent("computeCost(X, y, theta)", step="+"),
@@ -91,16 +95,17 @@ def graded(tmp_path_factory):
 @pytest.mark.parametrize("name", FOLDERS | SCRIPTS)
 def test_grade_charges_only_the_helper(graded, name):
     exercises = graded[1][name]["exercises"]
-    assert [each["score"] for each in exercises] == [0, 30, 20, 15, 15]
+    kept = 10 if name in KEEP_HALF else 0
+    assert [each["score"] for each in exercises] == [kept, 30, 20, 15, 15]
     assert "one bug is charged once" in " ".join(exercises[1]["notes"])
 
 
 @pytest.mark.parametrize("name", ["wrong", "unwritten", "looping", "broken"])
 def test_check_charges_only_the_helper(graded, name, tmp_path):
     root, _ = graded
-    run_autograder("check", root / "class" / name, "--json", tmp_path / "r.json", cwd=root)
+    run_here("check", root / "class" / name, "--json", tmp_path / "r.json", cwd=root)
     cost, *others = json.loads((tmp_path / "r.json").read_bytes())["exercises"]
-    assert cost["score"] == 0
+    assert cost["score"] == (5 if name in KEEP_HALF else 0)
     assert [each["status"] for each in others] == ["passed"] * 4
 
 

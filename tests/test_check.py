@@ -10,6 +10,7 @@ import threading
 from xml.etree import ElementTree
 
 import pytest
+from grading import run_here
 from support import EXERCISES, REFERENCE, ROOT, write_handin
 
 NO_HALF = """
@@ -73,7 +74,7 @@ def test_a_narrow_console_gets_ascii_signs(autograder, tmp_path):
         (["--only", "cost"], "no exercise 'cost'"),
         (["--course", "docs"], "docs is not a course"),
         (["--json", "computeCost.py"], "no place for a result"),
-        (["README.md"], "not a folder, a .py file or a notebook"),
+        (["README.md"], "not a folder, a code file or a notebook"),
         (["--wrong"], "unrecognized arguments"),
     ],
 )
@@ -95,9 +96,9 @@ def test_bad_arguments_get_one_line(autograder, arguments, cause):
         ("data/housing.txt", "0.00632", "0.5", "build"),
     ],
 )
-def test_a_damaged_or_stale_course_never_grades(autograder, course, file, old, new, cause):
+def test_a_damaged_or_stale_course_never_grades(course, file, old, new, cause):
     (course / file).write_text((course / file).read_text("utf-8").replace(old, new, 1), "utf-8")
-    done = autograder("check", cwd=course)
+    done = run_here("check", cwd=course)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
 
@@ -108,6 +109,7 @@ def test_windows_line_endings_do_not_make_the_key_stale(autograder, course, tmp_
     assert autograder("check", write_handin(tmp_path / "work"), cwd=course).returncode == 0
 
 
+@pytest.mark.slow
 def test_plain_pytest_gives_the_same_verdicts(course):
     folder = course / "assignments/linear_regression"
     for name in EXERCISES:
@@ -122,11 +124,12 @@ def test_plain_pytest_gives_the_same_verdicts(course):
     wrong = run()
     assert (right.returncode, wrong.returncode) == (0, 1)
     assert "Score: 49/100" in right.stdout
-    assert "Score: 39/100" in wrong.stdout
+    assert "Score: 44/100" in wrong.stdout
     assert "Likely cause: Your cost is twice" in wrong.stdout
     assert "autograder" not in wrong.stdout.replace(str(course), "")
 
 
+@pytest.mark.slow
 def test_watch_checks_again_on_save(tmp_path):
     work = write_handin(tmp_path, computeCost=NO_HALF)
     command = [sys.executable, "-m", "autograder", "check", work, "--watch"]
@@ -138,7 +141,7 @@ def test_watch_checks_again_on_save(tmp_path):
         threading.Thread(target=lambda: [*map(lines.put, watcher.stdout)], daemon=True).start()
         scores = (line for line in iter(lambda: lines.get(timeout=60), None) if "Score" in line)
         try:
-            assert "39/100" in next(scores)
+            assert "44/100" in next(scores)
             shutil.copy(REFERENCE / "computeCost.py", work)
             assert "49/100" in next(scores)
         finally:
@@ -152,3 +155,18 @@ def test_help_imports_no_heavy_library(autograder, command):
     assert done.returncode == 0
     assert "argparse" in imported
     assert not imported & {"numpy", "pandas", "matplotlib", "pytest", "rich", "jinja2", "nbgrader"}
+
+
+def test_the_score_is_on_the_grades_scale(tmp_path):
+    said = run_here("check", write_handin(tmp_path)).stdout
+    assert "10/20   10 still to be decided" in said
+    assert "Score: 49/100 so far. Hidden checks will decide 51 of the points." in said
+
+
+def test_a_file_that_cannot_be_read_is_named_beside_the_stubs(tmp_path):
+    for name in EXERCISES:
+        shutil.copy(ROOT / f"assignments/linear_regression/{name}.py", tmp_path)
+    (tmp_path / "mine.ipynb").write_text('{"cells": [{"cell_type": "code", "sou')
+    done = run_here("check", tmp_path)
+    assert done.returncode == 1
+    assert "! mine.ipynb is not a valid notebook" in done.stdout

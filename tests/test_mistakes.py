@@ -6,18 +6,22 @@ from wrong_answers import WRONG_ANSWERS
 
 from autograder.checking.keys import read_key
 
-KINDS = {
-    (exercise, mistake.id): mistake.kind
+pytestmark = pytest.mark.slow
+
+CATALOGUE = {
+    (exercise, mistake.id): mistake
     for exercise, key in read_key(ASSIGNMENT, hidden=False).exercises.items()
     for mistake in key.mistakes
 }
-CASES = [(exercise, *row) for exercise, rows in WRONG_ANSWERS.items() for row in rows]
-each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case[:3]))
+CASES = [(exercise, wrong) for exercise, rows in WRONG_ANSWERS.items() for wrong in rows]
+each_case = pytest.mark.parametrize(
+    "number", range(len(CASES)), ids=[f"{name} {w.mistakes} {w.style}" for name, w in CASES]
+)
 
 
 def marked(*, hidden):
-    scripts = [(name, edited(style, name, *changes)) for name, _, style, *changes in CASES]
-    return dict(zip(CASES, mark_each(scripts, hidden=hidden), strict=True))
+    scripts = [(name, edited(wrong.style, name, wrong.edits)) for name, wrong in CASES]
+    return mark_each(scripts, hidden=hidden)
 
 
 @pytest.fixture(scope="module")
@@ -31,28 +35,38 @@ def graded():
 
 
 def test_every_known_mistake_has_a_case_here():
-    assert {(exercise, id) for exercise, ids, *_ in CASES for id in ids.split()} == KINDS.keys()
-    assert len({id for _, id in KINDS}) >= 50
+    covered = {(exercise, id) for exercise, wrong in CASES for id in wrong.mistakes.split()}
+    assert covered == CATALOGUE.keys()
+    assert len({id for _, id in CATALOGUE}) >= 50
+
+
+@pytest.mark.parametrize("name", ASSIGNMENT.course.names)
+def test_every_mistake_in_the_mathematics_has_a_rung_of_the_ladder(name):
+    keys = read_key(ASSIGNMENT.course.assignment(name), hidden=False).exercises.values()
+    prices = {each.price for key in keys for each in key.mistakes if each.kind == "wrong"}
+    assert prices == {0, 0.25, 0.5}
 
 
 @each_case
-def test_the_public_checks_name_the_mistake_and_no_other(checked, case):
-    assert sorted(named(checked[case])) == sorted(case[1].split())
-    assert checked[case].score < checked[case].max_score
+def test_the_public_checks_name_the_mistake_and_no_other(checked, number):
+    result, (_, wrong) = checked[number], CASES[number]
+    assert sorted(named(result)) == sorted(wrong.mistakes.split())
+    assert result.score < result.max_score
 
 
 @each_case
-def test_the_grade_fits_the_kind_of_mistake(graded, case):
-    exercise, ids, *_ = case
-    result, kinds = graded[case], {KINDS[exercise, id] for id in ids.split()}
-    share = result.score / result.max_score
-    assert sorted(named(result)) == sorted(ids.split())
+def test_the_grade_fits_the_kind_and_the_price_of_the_mistake(graded, number):
+    result, (exercise, wrong) = graded[number], CASES[number]
+    mistakes = [CATALOGUE[exercise, id] for id in wrong.mistakes.split()]
+    kinds, share = {each.kind for each in mistakes}, result.score / result.max_score
+    assert sorted(named(result)) == sorted(wrong.mistakes.split())
     if kinds == {"slip"}:
         assert 0.6 <= share < 1
     elif kinds == {"placeholder"}:
         assert (share, result.status) == (0, "not_started")
     else:
-        assert share < 1 / 3 if ids == "fixed-answer" else share <= 0.5
+        price = min(each.price for each in mistakes if each.kind == "wrong")
+        assert price <= share <= (0.5 if price else 0)
 
 
 @pytest.mark.parametrize("value", ["round(exact, 4)", "exact * 1.0001"])

@@ -74,8 +74,8 @@ EDITS = {
         ("loops", "(sst - sse) / sst", "sse / sst", "unexplained-share"),
         (
             "libraries",
-            "r2_score(actual, predicted)",
-            "r2_score(predicted, actual)",
+            "sst = ",
+            "actual, predicted = predicted, actual; sst = ",
             "arguments-swapped",
         ),
     ],
@@ -86,8 +86,8 @@ EDITS = {
     "evaluateModel": [
         (
             "libraries",
-            "scaler.transform(X), 0",
-            "scaler.fit_transform(X), 0",
+            "zmap(X, X_train)",
+            "zmap(X, X)",
             "test-scaled-by-itself",
         ),
         (
@@ -96,7 +96,7 @@ EDITS = {
             "(X_test - X_test.mean(0)) / X_test.std(0)",
             "test-scaled-by-itself",
         ),
-        ("libraries", "fit(X_train)", "fit(np.r_[X_train, X_test])", "statistics-of-all-rows"),
+        ("libraries", "(X, X_train)", "(X, np.r_[X_train, X_test])", "statistics-of-all-rows"),
         (
             "libraries",
             "(2 * computeCost(test, y_test, theta)) ** 0.5",

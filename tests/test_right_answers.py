@@ -5,6 +5,8 @@ from grading import grade
 from styles import STYLES, notebook, pieces, write_files
 from support import EXERCISES, ROOT, results_in
 
+pytestmark = pytest.mark.slow
+
 
 def modules(style, sibling="from computeCost import computeCost", call=None, name="{}.py"):
     """One file for each function."""
@@ -76,7 +78,7 @@ HANDINS = {name: {"ex1.py": source} for name, source in STYLES.items()} | {
     "notebook": {"ex1.ipynb": notebook(*cells("columns"))},
     "notebook_with_magics": {"a.ipynb": notebook(*MAGICS, *cells("matrix_row"), "print 'done'")},
     "notebook_timed": {"a.ipynb": notebook(*(f"%%time\n{cell}" for cell in cells("loops")))},
-    "notebook_after_stubs": {"a.ipynb": notebook(*STUBS.values(), *cells("matrix_column"))},
+    "notebook_after_stubs": {"a.ipynb": notebook(*STUBS.values(), *cells("loops"))},
     "notebook_beside_stubs": {**STUBS, "Untitled3.ipynb": notebook(*cells("row_theta"))},
     "script_beside_stubs": {**STUBS, "mine/all.py": STYLES["flat_y_column_theta"]},
     "driver_reuses_names": {"ex1.py": STYLES["loops"] + DRIVER_REUSES_NAMES},

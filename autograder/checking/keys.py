@@ -219,11 +219,8 @@ def _check_void(assignment: Assignment, keys: dict[str, ExerciseKey]) -> None:
             raise UserError(
                 _("assignment.toml voids every check of {name}. Leave at least one.", name=name)
             )
-    # A student's release cannot know the names of hidden checks.
-    if (hidden := _outline(assignment, hidden=True)) is None:
+    if (names := _every_checks_name(assignment, keys)) is None:
         return
-    names = [check.name for key in keys.values() for check in key.checks]
-    names += [check.name for checks in hidden.values() for check in checks]
     for ruling in void:
         if not any(is_void(name, [ruling]) for name in names):
             raise UserError(
@@ -233,6 +230,17 @@ def _check_void(assignment: Assignment, keys: dict[str, ExerciseKey]) -> None:
                     nearest=_nearest(ruling, names),
                 )
             )
+
+
+def _every_checks_name(assignment: Assignment, keys: dict[str, ExerciseKey]) -> list[str] | None:
+    """None in a student's release, which cannot know those of the hidden checks."""
+    checks = [check for key in keys.values() for check in key.checks]
+    names = [check.name for check in checks]
+    if any(check.hidden for check in checks):
+        return names
+    if (hidden := _outline(assignment, hidden=True)) is None:
+        return None
+    return names + [check.name for outlines in hidden.values() for check in outlines]
 
 
 def _check_prices(assignment: Assignment, keys: dict[str, ExerciseKey]) -> None:

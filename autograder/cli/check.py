@@ -53,7 +53,7 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
     # Windows' older consoles have neither the signs nor the colours.
     modern = sys.platform != "win32" or (sys.stdout.isatty() and "WT_SESSION" in os.environ)
     colour = modern and _is_screen() and not os.environ.get("NO_COLOR")
-    plain = not (modern and sys.stdout.encoding.lower().startswith("utf"))
+    plain = not (modern and (sys.stdout.encoding or "").lower().startswith("utf"))
     print(render(scorecard, colour=colour, plain=plain), flush=True)
     if options.json:
         encoded = msgspec.json.encode(worded(scorecard.for_student()))

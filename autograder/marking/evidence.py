@@ -12,7 +12,7 @@ from typing import NamedTuple
 from autograder.course.settings import Exercise
 from autograder.course.writeup import CheckedDefinition
 from autograder.languages.names import fold, folded_stem
-from autograder.marking.file_names import draft_marks, weeks_of
+from autograder.marking.file_names import draft_marks, weeks_of, words_of
 from autograder.protocol.messages import Candidate
 
 NEAR_NAMES = ("suffixed", "misspelt")
@@ -134,8 +134,10 @@ def _advantages(one: Evidence, other: Evidence) -> tuple[bool, ...]:
 
 
 def _naming_rank(candidate: Candidate, exercise: Exercise) -> tuple[bool, bool]:
-    """Lower is surer. An alias that extends the name, as computeCostMulti does, is a twin."""
-    return candidate.indirect, not fold(candidate.name).startswith(fold(exercise.name))
+    """Lower is surer. An alias that is the name and a further word is a twin, and as good."""
+    own = words_of(exercise.name)
+    is_named = candidate.naming == "documented" or words_of(candidate.name)[: len(own)] == own
+    return candidate.indirect, not is_named
 
 
 def _preference(candidate: Candidate, evidence: Evidence, exercise: Exercise) -> tuple[object, ...]:

@@ -31,9 +31,13 @@ def weeks_of(file: str, other: str) -> tuple[str, str] | None:
     return None
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case, however they are joined."""
+    return [word.lower() for word in WORDS.findall(name)]
+
+
 def _marks_a_draft(name: str) -> bool:
-    words = (word.lower() for word in WORDS.findall(name))
-    return bool(DRAFT_SIGNS.search(name)) or any(map(DRAFT_WORDS.fullmatch, words))
+    return bool(DRAFT_SIGNS.search(name)) or any(map(DRAFT_WORDS.fullmatch, words_of(name)))
 
 
 def _are_of_a_series(one: str, other: str) -> bool:
@@ -41,6 +45,6 @@ def _are_of_a_series(one: str, other: str) -> bool:
     if not (first and second) or _marks_a_draft(one) or _marks_a_draft(other):
         return False
     label, other_label = (re.sub(r"[\W_]+", "", each[1]).lower() for each in (first, second))
-    last_word = [label, *WORDS.findall(first[1])][-1].lower()
+    last_word = [label, *words_of(first[1])][-1]
     differ = first[2].lstrip("0") != second[2].lstrip("0")
     return differ and label == other_label and not SAME_WORK.fullmatch(last_word)

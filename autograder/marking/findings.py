@@ -7,8 +7,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from autograder.marking.reasons import Raised as Raised
-from autograder.marking.reasons import Said as Said
 from autograder.protocol.problems import Location, Problem
 from autograder.wording import Message
 

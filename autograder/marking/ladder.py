@@ -85,7 +85,9 @@ def _rungs_of_recorded_checks(trial: Trial, exercise: Exercise, marks: Marks) ->
     if not diagnosis.causes and (because := why_worthless(attempt)):
         yield Rung(0, 0, when_capped=found.EarnsNothing(because))
     is_close = all(map(attempt.is_nearly_right, attempt.calls))
-    if attempt.is_cut_short or not (diagnosis.causes or is_close):
+    # A wrong formula's own rung serves also where it then ran out of time, as it often does.
+    is_stopped = attempt.is_cut_short and not any(each.kind == "wrong" for each in diagnosis.causes)
+    if is_stopped or not (diagnosis.causes or is_close):
         yield _wrong(exercise.main, marks, price=0)
     elif essential and not diagnosis.is_complete:
         yield _wrong(essential, marks, price=0)

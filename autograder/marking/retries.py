@@ -65,7 +65,7 @@ def own_order(now: Situation) -> Iterator[Approach]:
 
 
 def added_sizes(now: Situation) -> Iterator[Approach]:
-    """It takes a count, such as the number of rows, as one more parameter."""
+    """It takes a count as one more parameter, whose name may have several meanings."""
     if any(now.best.attempt.wrong):
         for slots in slots_with_sizes(now.approach.candidate, now.exercise, now.settings):
             yield now.approach.but(slots=slots)
@@ -130,7 +130,7 @@ def whole_file(now: Situation) -> Iterator[Approach]:
 
 
 RETRIES = (
-    Retry(own_order),
+    Retry(own_order, lasts=True),
     Retry(added_sizes),
     Retry(old_library, lasts=True),
     Retry(as_defined, cures_a_stop=True),

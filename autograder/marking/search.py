@@ -18,6 +18,7 @@ from autograder.marking.retries import (
     with_stand_ins,
 )
 from autograder.marking.runner import Replies, Runner
+from autograder.marking.sizes import slots_with_sizes
 from autograder.marking.trial import Trial
 from autograder.protocol.messages import Candidate
 from autograder.protocol.problems import Problem
@@ -31,7 +32,9 @@ class Search:
     ) -> None:
         self.runner, self.settings, self.exercise = runner, settings, exercise
         self.key = runner.key_for(candidate)
-        self.plain = Approach(candidate, exercise.forbid)
+        # One that takes an added count cannot be called at all without it.
+        slots = next(slots_with_sizes(candidate, exercise, settings), ())
+        self.plain = Approach(candidate, exercise.forbid, slots=slots)
         accepted = conventions_of(exercise, settings) if runner.has_conventions(candidate) else [()]
         self.meant = [forms for forms in accepted if is_meant(forms, candidate)]
         self.unmeant = [forms for forms in accepted if forms not in self.meant]

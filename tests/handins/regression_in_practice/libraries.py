@@ -1,9 +1,8 @@
-"""A made-up hand-in, all right: scikit-learn, pandas and the first lab's functions, reused."""
+"""A made-up hand-in, all right: SciPy, pandas and the first lab's functions, reused."""
 import numpy as np
 import pandas as pd
-from sklearn.metrics import r2_score
-from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
+from numpy.polynomial.polynomial import polyvander
+from scipy.stats import zmap
 
 
 def computeCost(X, y, theta):
@@ -49,8 +48,9 @@ def stochasticDescent(X, y, theta, alpha, order):
 
 
 def minMaxScale(X):
-    scaler = MinMaxScaler().fit(X)
-    return scaler.transform(X), scaler.data_min_, scaler.data_range_
+    summary = pd.DataFrame(X).describe()
+    low, span = summary.loc["min"], summary.loc["max"] - summary.loc["min"]
+    return (pd.DataFrame(X) - low) / span, low, span
 
 
 def meanNormalize(X):
@@ -60,22 +60,22 @@ def meanNormalize(X):
 
 
 def polyFeatures(x, degree):
-    return PolynomialFeatures(degree, include_bias=False).fit_transform(x)
+    return polyvander(x, degree)[:, 1:]
 
 
 def rSquared(predicted, actual):
     sst = np.var(actual) * len(actual)
     ssr = np.linalg.norm(predicted - actual.mean()) ** 2
-    return np.array([r2_score(actual, predicted), sst, ssr, np.linalg.norm(actual - predicted) ** 2])
+    sse = np.linalg.norm(actual - predicted) ** 2
+    return np.array([1 - sse / sst, sst, ssr, sse])
 
 
 def trainTestSplit(X, y, order, m_train):
-    a, b, c, d = train_test_split(X[order], y[order], train_size=m_train, shuffle=False)
+    (a, b), (c, d) = np.split(X[order], [m_train]), np.split(y[order], [m_train])
     return a, c, b, d
 
 
 def evaluateModel(X_train, y_train, X_test, y_test, alpha, num_iters):
-    scaler = StandardScaler().fit(X_train)
-    train, test = (np.insert(scaler.transform(X), 0, 1, axis=1) for X in (X_train, X_test))
+    train, test = (np.insert(zmap(X, X_train), 0, 1, axis=1) for X in (X_train, X_test))
     theta, history = gradientDescent(train, y_train, np.zeros(train.shape[1]), alpha, num_iters)
     return (2 * computeCost(test, y_test, theta)) ** 0.5, (2 * history[-1]) ** 0.5, theta

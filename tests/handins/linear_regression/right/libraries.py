@@ -1,6 +1,6 @@
 import pandas as pd
 import scipy.linalg
-from sklearn.metrics import mean_squared_error
+from scipy.spatial.distance import euclidean
 
 
 def computeCost(X, y, theta):
@@ -25,4 +25,4 @@ def normalEqn(X, y):
 
 
 def rms(predicted, actual):
-    return mean_squared_error(actual, predicted) ** 0.5
+    return euclidean(actual, predicted) / len(actual) ** 0.5

@@ -1,5 +1,7 @@
 from numpy import *
 
+data = asmatrix(loadtxt("ex1data1.txt", delimiter=","))
+
 
 def computeCost(X, y, theta):
     r = X * theta - y
