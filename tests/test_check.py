@@ -110,7 +110,8 @@ def test_windows_line_endings_do_not_make_the_key_stale(autograder, course, tmp_
 
 
 @pytest.mark.slow
-def test_plain_pytest_gives_the_same_verdicts(course):
+def test_plain_pytest_gives_the_same_verdicts(course, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     folder = course / "assignments/linear_regression"
     for name in EXERCISES:
         shutil.copy(REFERENCE / f"{name}.py", folder)
@@ -160,7 +161,7 @@ def test_help_imports_no_heavy_library(autograder, command):
 def test_the_score_is_on_the_grades_scale(tmp_path):
     said = run_here("check", write_handin(tmp_path)).stdout
     assert "10/20   10 still to be decided" in said
-    assert "Score: 49/100 so far. Hidden checks will decide 51 of the points." in said
+    assert "49/100 so far, from the public checks. Hidden checks will decide 51 points." in said
 
 
 def test_a_file_that_cannot_be_read_is_named_beside_the_stubs(tmp_path):

@@ -52,7 +52,8 @@ def total(card: Scorecard) -> str:
     if not card.hidden_points:
         return _("Score: {score:g}/{most:g}", score=card.score, most=card.max_score)
     return _(
-        "Score: {score:g}/{most:g} so far. Hidden checks will decide {hidden:g} of the points.",
+        "Score: {score:g}/{most:g} so far, from the public checks. Hidden checks will decide "
+        "{hidden:g} points.",
         score=card.score,
         most=tidy(card.max_score + card.hidden_points),
         hidden=card.hidden_points,
