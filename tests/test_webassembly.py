@@ -142,6 +142,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "import pandas; pandas.DataFrame(X)",
         "not_in_pyodide": "import psutil; psutil.cpu_count()",
         "crashes": "import ctypes; ctypes.CFUNCTYPE(None)(2**30)()",
+        "wide_counts": "np.repeat(y, np.ones(len(y), np.int64))",
         "does_without": "with contextlib.suppress(ImportError): import psutil",
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
     }
@@ -155,6 +156,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "needs pandas",
         "not_in_pyodide": "imports psutil",
         "crashes": "sandbox crashed",
+        "wide_counts": "int64",
     }
     assert held.keys() == causes.keys()
     assert all(cause in held[name] for name, cause in causes.items()), held

@@ -25,6 +25,8 @@ class Program(Struct, frozen=True):
     environment: tuple[tuple[str, str], ...] = ()
     # Whether it gets SIGINT at a time-out, before its worker is asked where the code is.
     interrupt: bool = False
+    # How many times slower than Python's its loops are. The time limits stretch by this.
+    handicap: float = 1
 
 
 class WorkerSpec(Struct, frozen=True):

@@ -66,7 +66,8 @@ class NativeChild(abc.ABC):
         # Linux refuses the allocation itself.
         allowed_mb = self.limits.memory_mb + BASE_MEMORY_MB
         is_over = sys.platform != "linux" and reading.resident_mb > allowed_mb
-        return Usage(reading.cpu_seconds, reading.threads, reading.wants_cpu, is_over)
+        handicap = self.worker.program.handicap if self.worker.program else 1
+        return Usage(reading.cpu_seconds, reading.threads, reading.wants_cpu, is_over, handicap)
 
     def scratch_excess(self) -> Problem | None:
         # Replies that arrived together need only one look, which comes after all of them.

@@ -53,6 +53,11 @@ def close_gaps(
     _watch(warnings, "filterwarnings", note_trapping)
 
 
+def is_about_narrow_integers(error: str) -> bool:
+    """NumPy's own integers and its indexes have 32 bits here, and 64 on the student's machine."""
+    return "int32" in error or "too large to convert to C long" in error
+
+
 class LibraryFinder:
     """The last place where an import looks: it asks the grader."""
 

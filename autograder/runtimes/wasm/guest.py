@@ -88,6 +88,9 @@ class Guest:
         if (wrote := Wrote(*size_and_count(messages.SCRATCH))) != self.wrote:
             self.wrote = wrote
             self._write(wrote)
+        problem = getattr(message, "problem", None)
+        if problem and gaps.is_about_narrow_integers(problem.message):
+            self._write(Lacks("int64"))
         self._write(message)
 
     def _write(self, message: Struct) -> None:
