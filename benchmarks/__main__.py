@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import classes, commands, live, one_student
+from benchmarks import classes, commands, live, marking, one_student
 from benchmarks.measure import CORES, missed
 
 SECTIONS = {
@@ -14,6 +14,8 @@ SECTIONS = {
     "scale": classes.scale,
     "matlab": classes.in_matlab,
     "live": live.live_class,
+    "marking": marking.marking_page,
+    "similarity": marking.similarity,
     "check": one_student.student_loop,
     "commands": commands.commands,
     "first-release": commands.beside_first_release,
