@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import classes, commands, live, marking, one_student
+from benchmarks import classes, commands, live, marking, one_student, webassembly
 from benchmarks.measure import CORES, missed
 
 SECTIONS = {
     "peers": classes.beside_peers,
     "scale": classes.scale,
     "matlab": classes.in_matlab,
+    "wasm": webassembly.in_webassembly,
     "live": live.live_class,
     "marking": marking.marking_page,
     "similarity": marking.similarity,

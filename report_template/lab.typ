@@ -193,12 +193,13 @@
   set table(stroke: none, inset: (x: 6pt, y: 3.2pt))
   show figure.where(kind: table): set figure.caption(position: top)
 
+  let in-matlab = "matlab" in record.at("code_languages", default: ())
   let facts = (
     (tr[Student id][学号], typed(id)),
     (tr[Name][姓名], typed(name)),
     (tr[Hours][实验学时], [#hours]),
     (tr[Kind of experiment][实验类型], kind),
-    (tr[Software][实验软件], software),
+    (tr[Software][实验软件], if in-matlab [#tr[MATLAB, run with GNU Octave; ][MATLAB（由 GNU Octave 运行）；]#software] else { software }),
   ).flatten()
   let notices = record.notices.map(notice => note("flag", {
     typed(notice)
