@@ -1,7 +1,7 @@
 """Build one student's report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -29,6 +29,8 @@ class Built:
     warnings: list[str]
     # Why there is no report.pdf. The other files are written all the same.
     pdf_problem: str | None
+    # The runtime lacked something that the code asked for, so a later build may show more.
+    is_provisional: bool = False
 
 
 @dataclass
@@ -78,6 +80,7 @@ def build_report(
         with marker.open(work) as functions, np.errstate(all="ignore"):
             lab = Lab(assignment, functions, study, lang)
             results = experiments.run(lab)
+            lacks = list(map(str, functions.children.lacks))
         figures = drawing.draw_figures(lab, assignment.course.report_template)
         questions, pictures = discussion.discussion(assignment.settings.questions, answers)
 
@@ -89,7 +92,10 @@ def build_report(
         "assignment": assignment.name,
         "language": lang,
         "student": {"id": student_id or author.id, "name": name or author.name},
-        "notices": given.notices,
+        "code_languages": sorted(
+            {each.language for each in functions.scorecard.exercises if each.listing}
+        ),
+        "notices": given.notices + lacks,
         "study": study,
         "checks": lab.status,
         "stand_ins": [key for key in lab.data.used if lab.data.is_stand_in(key)],
@@ -97,7 +103,8 @@ def build_report(
         "figures": figures,
         "questions": questions,
     }
-    return _write(typst_source(assignment, lang), _plain(record), svgs, pictures, out)
+    built = _write(typst_source(assignment, lang), _plain(record), svgs, pictures, out)
+    return replace(built, is_provisional=bool(lacks))
 
 
 def _write(

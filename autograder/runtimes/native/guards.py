@@ -63,7 +63,8 @@ class Guards:
 
     def __init__(self, settings: ServerSettings) -> None:
         self.uses_landlock = settings.isolation == "landlock"
-        self.secrets = [Path(secret) for secret in settings.secrets]
+        self.secrets = {Path(secret) for secret in settings.secrets}
+        self.around_secrets = {folder for secret in self.secrets for folder in secret.parents}
         self.filter = _compiled_filter(ALLOWED_CALLS)
         self.program_filter = _compiled_filter(f"{ALLOWED_CALLS} {PROGRAM_CALLS}")
         if not self.uses_landlock:
@@ -76,7 +77,7 @@ class Guards:
             for path in {Path(name).resolve() for name in (*settings.readable, *SYSTEM.split())}
             for rule in self._reading(path)
         ]
-        self.rules += _rule(Path(os.devnull), AccessFs.READ_FILE | WRITE)
+        self.rules += _rule(os.devnull, AccessFs.READ_FILE | WRITE)
 
     def apply(self, start: Start) -> None:
         _checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
@@ -99,7 +100,7 @@ class Guards:
 
     def _restrict_files(self, start: Start) -> None:
         ruleset = landlock.create_ruleset(self.handled)
-        own = [*_rule(Path(start.scratch), SCRATCH), *_rule(Path("/proc/self"), READ)]
+        own = [*_rule(start.scratch, SCRATCH), *_rule("/proc/self", READ)]
         if start.root:
             own += self._reading(Path(start.root))
         if start.worker.program:
@@ -116,7 +117,7 @@ class Guards:
 
     def _reading(self, path: Path) -> Iterator[landlock.PathBeneathAttr]:
         """Rules to read all under `path` except the secrets there. Landlock can only allow."""
-        if not any(path in secret.parents for secret in self.secrets):
+        if path not in self.around_secrets:
             yield from _rule(path, READ)
             return
         yield from _rule(path, AccessFs.READ_DIR)
@@ -125,7 +126,7 @@ class Guards:
                 yield from self._reading(entry)
 
 
-def _rule(path: Path, access: AccessFs) -> Iterator[landlock.PathBeneathAttr]:
+def _rule(path: Path | str, access: AccessFs) -> Iterator[landlock.PathBeneathAttr]:
     with contextlib.suppress(FileNotFoundError, PermissionError):
         descriptor = os.open(path, os.O_PATH)
         if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
