@@ -22,6 +22,8 @@ class Language(Protocol):
     suffixes: tuple[str, ...]
     # The index of a vector's first entry.
     first_index: int
+    # Whether it writes an array as [1, 2; 3, 4], with a vector as a column and one type of number.
+    writes_matrices: bool
     # Whether its functions may want their arguments in other forms than the documented ones.
     has_conventions: bool
     # Mistakes that only this language allows. By id: a pattern of its error, and the advice.

@@ -76,7 +76,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """One way to load and call a candidate."""
 
     candidate: Candidate
-    # For each argument: "", "column", "row", "matrix", "matrix-column", "matrix-row" or "table".
+    # For each argument: "", "column", "row", "matrix", "matrix-column", "matrix-row", "table"
+    # or "table-column".
     forms: tuple[str, ...] = ()
     # The folded names of the helpers that a stand-in replaces.
     stand_ins: tuple[str, ...] = ()

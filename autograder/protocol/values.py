@@ -43,12 +43,12 @@ def unpack_argument(value: Numbers, form: str = "") -> Any:
     array: NDArray[Any] = array_of(value).astype(DTYPES[value.kind])
     if value.plain:
         return array.item()
-    if form == "table":
+    if array.ndim == 1 and form.endswith(("column", "row")):
+        array = array.reshape((1, -1) if form.endswith("row") else (-1, 1))
+    if form.startswith("table"):
         import pandas as pd
 
         return pd.Series(array) if array.ndim == 1 else pd.DataFrame(array)
-    if array.ndim == 1 and form.endswith(("column", "row")):
-        array = array.reshape((1, -1) if form.endswith("row") else (-1, 1))
     return np.matrix(array) if form.startswith("matrix") else array
 
 

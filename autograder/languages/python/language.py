@@ -29,6 +29,7 @@ class Python:
     name = "python"
     suffixes: tuple[str, ...] = (".py", ".ipynb")
     first_index = 0
+    writes_matrices = False
     has_conventions = True
     own_mistakes: Mapping[str, tuple[str, str]] = MappingProxyType({})
     worker = finder = WorkerSpec("autograder.languages.python.worker")

@@ -12,7 +12,7 @@ LOADING_OPTIONS = ("whole_file", "as_defined", "old_library")
 def snippet_of(setup: Setup, parameters: Sequence[str], arguments: Sequence[Numbers]) -> str:
     forms = (*setup.forms, *[""] * len(arguments))
     lines = ["import numpy as np"]
-    if "table" in forms:
+    if any(form.startswith("table") for form in forms):
         lines.append("import pandas as pd")
     lines += ["from autograder.languages.python.replay import load", ""]
     for name, value, form in zip(parameters, arguments, forms, strict=False):
@@ -49,6 +49,8 @@ def _literal(value: Numbers, form: str) -> str:
         return text
     if plain.ndim == 1 and form.endswith(("column", "row")):
         text += ".reshape(1, -1)" if form.endswith("row") else ".reshape(-1, 1)"
-    if form == "table":
-        return f"pd.Series({text})" if plain.ndim == 1 else f"pd.DataFrame({text})"
+    if form.startswith("table"):
+        return (
+            f"pd.Series({text})" if plain.ndim == 1 and form == "table" else f"pd.DataFrame({text})"
+        )
     return f"np.matrix({text})" if form.startswith("matrix") else text
