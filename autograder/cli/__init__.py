@@ -12,6 +12,7 @@ from typing import NoReturn
 from autograder import __version__
 from autograder.course.errors import UserError
 from autograder.course.layout import find_course, language_code
+from autograder.feedback.columns import wrapped
 from autograder.wording import N_, _, languages, use_language
 
 COMMANDS = {
@@ -37,7 +38,6 @@ ARGPARSE_SENTENCES = (
     N_("options"),
     N_("positional arguments"),
     N_("show this help message and exit"),
-    N_("show program's version number and exit"),
     N_("the following arguments are required: %s"),
     N_("unrecognized arguments: %s"),
     N_("expected one argument"),
@@ -47,29 +47,53 @@ ARGPARSE_SENTENCES = (
 )
 
 
+class HelpFormatter(argparse.HelpFormatter):
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        """argparse counts characters, but a Chinese one takes two columns."""
+        return wrapped(" ".join(text.split()), width)
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(_("{problem}. See `{command} --help`.", problem=message, command=self.prog))
 
 
+def add_language_option(parser: Parser, default: str | None) -> None:
+    parser.add_argument(
+        "--lang",
+        type=language_code,
+        default=default,
+        metavar="|".join(languages()),
+        help=_("the language to write in (default: the course's)"),
+    )
+
+
 def build_parser(chosen: str) -> Parser:
-    parser = Parser(prog="autograder", description=_("Check, grade and publish an assignment."))
-    parser.add_argument("--version", action="version", version=__version__)
+    parser = Parser(
+        prog="autograder",
+        description=_("Check, grade and publish an assignment."),
+        formatter_class=HelpFormatter,
+    )
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=__version__,
+        help=_("show program's version number and exit"),
+    )
+    add_language_option(parser, default=None)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         # A student's release leaves out the instructor's commands.
         if importlib.util.find_spec(f"{__name__}.{name}") is None:
             continue
-        command = commands.add_parser(name, help=_(summary), description=_(summary))
+        command = commands.add_parser(
+            name, help=_(summary), description=_(summary), formatter_class=HelpFormatter
+        )
         if name == chosen:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
-            command.add_argument(
-                "--lang",
-                type=language_code,
-                metavar="|".join(languages()),
-                help=_("the language to write in (default: the course's)"),
-            )
+            # A default here would replace a --lang that was given before the command's name.
+            add_language_option(command, default=argparse.SUPPRESS)
             command.set_defaults(run=module.run)
     return parser
 
@@ -95,7 +119,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         choose_wording(arguments)
-        options = build_parser(arguments[0] if arguments else "").parse_args(arguments)
+        chosen = next((argument for argument in arguments if argument in COMMANDS), "")
+        options = build_parser(chosen).parse_args(arguments)
         status = int(options.run(options))
         sys.stdout.flush()
         return status

@@ -17,6 +17,7 @@ from autograder.course.layout import (
     TRANSLATIONS,
     Assignment,
 )
+from autograder.publishing.texts import data_notes
 from autograder.publishing.translation import translated_prose
 from autograder.wording import CATALOGUES, SOURCE_LANGUAGE, _, language
 
@@ -87,10 +88,11 @@ def checker(assignment: Assignment) -> Files:
         assignment.folder / TRANSLATIONS,
         *assignment.folder.glob(f"*/{ADVICE_FILE}"),
         course.data / "datasets.toml",
-        course.data / "README.md",
         *(path for name in datasets.listed for path in datasets.paths(name)),
     ]
+    notes = translated_prose(data_notes(course))
     return {
+        **({"data/README.md": notes.encode()} if notes else {}),
         **inside("autograder", files_under(ENGINE, *ENGINE_PARTS)),
         "autograder/LICENSE": template("LICENSE"),
         **_language_files(),

@@ -1,4 +1,4 @@
-"""The catalogues that translate an assignment: one that students get, and one that is secret."""
+"""The catalogues that translate an assignment: a public one, a secret one, and its datasets'."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from autograder.course.files import write_atomically
 from autograder.course.layout import TRANSLATIONS, Assignment
 from autograder.publishing import matlab
 from autograder.publishing.stubs import stub_of
-from autograder.publishing.texts import handout_source, python_handout, python_reference
+from autograder.publishing.texts import data_notes, handout_source, python_handout, python_reference
 from autograder.publishing.translation import paragraphs_in, translated_docstrings, translated_prose
 from autograder.wording import unwrapped
 from autograder.wording.editing import Sentence, faults_of, read_entries, updated
@@ -43,10 +43,12 @@ def _sentences(assignment: Assignment, code: str) -> dict[Path, list[Sentence]]:
     public = list(_public(assignment, code))
     shown = {sentence.text for sentence in public}
     hidden = [each for each in _in_key(assignment.key_file(hidden=True)) if each.text not in shown]
-    return {
-        assignment.folder / TRANSLATIONS / f"{code}.po": public,
-        assignment.solutions / TRANSLATIONS / f"{code}.po": hidden,
-    }
+    by_folder = {assignment.folder: public, assignment.solutions: hidden}
+    if notes := data_notes(assignment.course):
+        by_folder[assignment.course.data] = [
+            Sentence(text, origin="README.md") for text in paragraphs_in(notes)
+        ]
+    return {folder / TRANSLATIONS / f"{code}.po": each for folder, each in by_folder.items()}
 
 
 def _public(assignment: Assignment, code: str) -> Iterator[Sentence]:

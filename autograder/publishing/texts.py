@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.files import decode
-from autograder.course.layout import Assignment
+from autograder.course.layout import Assignment, Course
 from autograder.publishing.stubs import stub_of
 from autograder.publishing.translation import translated_docstrings
 from autograder.wording import _
@@ -31,6 +31,12 @@ def python_reference(assignment: Assignment, exercise: str) -> str:
 def python_stub(assignment: Assignment, exercise: str) -> str:
     """The stub, with its docstrings in the current language."""
     return translated_docstrings(stub_of(python_reference(assignment, exercise)))
+
+
+def data_notes(course: Course) -> str:
+    """The page about the datasets that a handout may link to, if the course has one."""
+    path = course.data / "README.md"
+    return _read(path) if path.is_file() else ""
 
 
 def _read(path: Path) -> str:

@@ -1,7 +1,8 @@
 """An assignment's own text in another language, a paragraph at a time.
 
 Code, formulas and the marks that place exercises are never translated, so every language's handout
-runs the same code. A paragraph that has no translation stays as its author wrote it.
+runs the same code. Only the comments in it differ. A paragraph that has no translation stays as its
+author wrote it.
 """
 
 import re
@@ -15,6 +16,9 @@ MARK = r"^<!--[^\n]*-->[ \t]*$"
 BLANK_LINES = r"\n(?:[ \t]*\n)+"
 BETWEEN_PARAGRAPHS = re.compile(f"({FENCED_CODE}|{MARK}|{BLANK_LINES})", re.MULTILINE | re.DOTALL)
 DOCSTRING = re.compile(r'^([ \t]*)"""(.*?)"""', re.MULTILINE | re.DOTALL)
+# A comment has its line to itself, or stands two spaces after the code.
+COMMENT = r"(?m)((?:^[ \t]*|  ){sign} )(.+)"
+COMMENT_SIGNS = {"```python": "#", "```sh": "#", "```toml": "#", "```matlab": "%"}
 WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -22,6 +26,7 @@ def translated_prose(text: str, translate: Callable[[str], str] = course_text) -
     """Markdown or plain text, with each paragraph passed through `translate`."""
     pieces = BETWEEN_PARAGRAPHS.split(text)
     pieces[::2] = [_translated_paragraph(piece, translate) for piece in pieces[::2]]
+    pieces[1::2] = [_translated_comments(piece, translate) for piece in pieces[1::2]]
     return "".join(pieces)
 
 
@@ -49,6 +54,19 @@ def paragraphs_in(
 
     translator(text, note)
     return iter(asked)
+
+
+def _translated_comments(block: str, translate: Callable[[str], str]) -> str:
+    def translated(comment: re.Match[str]) -> str:
+        # A second line would be run as code.
+        return comment[1] + _translated_paragraph(comment[2], translate).replace("\n", " ")
+
+    fence = block.partition("\n")[0].strip()
+    if fence == "```python":
+        block = translated_docstrings(block, translate)
+    if fence in COMMENT_SIGNS:
+        block = re.sub(COMMENT.format(sign=COMMENT_SIGNS[fence]), translated, block)
+    return block
 
 
 def _translated_paragraph(piece: str, translate: Callable[[str], str]) -> str:
