@@ -53,7 +53,8 @@ class Course:
         """Word all that follows in `language`, by default the course's, with its translations."""
         code = language_code(language or self.settings.language)
         folders = (self.assignments, self.solutions)
-        use_language(code, [top / name / TRANSLATIONS for top in folders for name in self.names])
+        translated = [self.data, *(top / name for top in folders for name in self.names)]
+        use_language(code, [folder / TRANSLATIONS for folder in translated])
 
     def assignment(self, name: str | None = None, path: Path | None = None) -> "Assignment":
         """The assignment called `name`, else the one that `path` is in, else the default."""
