@@ -228,6 +228,12 @@ def test_a_template_is_not_started_and_hides_no_work(grader, tmp_path, template)
     assert (broken.status, "SyntaxError" in text_of(broken)) == ("error", True)
 
 
+def test_a_descent_that_never_moves_hides_no_work(mark_all):
+    idle = edited("loops", "gradientDescent", {"w = new": "pass"})
+    card = mark_all({"lab.py": idle, "new/gradientDescent.py": IMPORTS + "".join(CELLS[1:3])})
+    assert card.score == 100
+
+
 def test_a_general_twin_beats_a_version_for_two_parameters(mark_all):
     narrow = edited("loops", "computeCost", {"range(len(theta))": "(0, 1)"})
     twin = FUNCTIONS["computeCost"].replace("computeCost", "computeCostMulti")

@@ -33,6 +33,7 @@ def mark(grader, tmp_path):
             "return np.sqrt(np.mean((np.c_[predicted] - actual) ** 2))",
             "column-against-vector",
         ),
+        ("normalEqn", "return np.linalg.lstsq(X, y[:, :1])[0]", "expects-columns"),
         ("normalEqn", "return (X.T @ X) ** -1 @ X.T @ y", "elementwise-inverse"),
     ],
 )
@@ -48,7 +49,7 @@ def test_a_bug_in_our_stub_is_not_rescued_by_other_shapes(
 
 def test_our_stub_means_columns_if_its_own_code_passes_them(mark):
     driver = "\nprint(computeCost(np.ones((3, 2)), np.ones((3, 1)), np.zeros((2, 1))))\n"
-    assert mark(stub_with("computeCost", BY_COLUMNS)).score == 0
+    assert mark(stub_with("computeCost", BY_COLUMNS)).score == 5
     assert mark(stub_with("computeCost", BY_COLUMNS) + driver).score == 20
 
 
@@ -99,6 +100,9 @@ def test_only_code_that_needs_a_table_is_given_one(mark):
     by_table = scaled.format("X.apply(lambda column: (column - column.mean()) / column.std())")
     (result,) = mark(by_table, "featureNormalize").exercises
     assert (result.score, named(result)) == (19, [])
+    by_frames = "X, y = np.matrix(X.values), np.matrix(y.values); return np.square(X * theta.T - y)"
+    source = f"import numpy as np\ndef computeCost(X, y, theta):\n    {by_frames}.mean() / 2\n"
+    assert mark(source).score == 19
     (result,) = mark(scaled.format("(X - X.mean()) / X.std()"), "featureNormalize").exercises
     assert named(result) == ["no-axis"]
 

@@ -142,10 +142,15 @@ def test_code_that_may_run_elsewhere_is_flagged_for_the_instructor(mark, source,
         ("normalEqn", "np.zeros(given[0].shape[1])"),
         ("normalEqn", "[]"),
         ("rms", "0.0"),
+        ("rms", "given[0]"),
     ],
 )
 def test_zeros_and_arguments_given_back_earn_nothing(mark, exercise, value):
     assert mark(f"import numpy as np\ndef {exercise}(*given): return {value}", exercise).score == 0
+
+
+def test_the_right_shape_for_a_mistake_earns_nothing_without_the_work(mark):
+    assert mark(cost("return X @ theta")).score == 0
 
 
 def test_looking_up_the_handouts_numbers_earns_nothing(grader, tmp_path):

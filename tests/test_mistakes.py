@@ -14,13 +14,18 @@ CATALOGUE = {
     for mistake in key.mistakes
 }
 CASES = [(exercise, wrong) for exercise, rows in WRONG_ANSWERS.items() for wrong in rows]
+# Right code for columns is a mistake only in work that keeps this line of our notebook.
+OUR_LINE = {"expects-columns": "from autograder import student\n"}
 each_case = pytest.mark.parametrize(
     "number", range(len(CASES)), ids=[f"{name} {w.mistakes} {w.style}" for name, w in CASES]
 )
 
 
 def marked(*, hidden):
-    scripts = [(name, edited(wrong.style, name, wrong.edits)) for name, wrong in CASES]
+    scripts = [
+        (name, OUR_LINE.get(wrong.mistakes, "") + edited(wrong.style, name, wrong.edits))
+        for name, wrong in CASES
+    ]
     return mark_each(scripts, hidden=hidden)
 
 

@@ -79,6 +79,7 @@ COMPUTE_COST = [
         "columns",
         {"X.dot(theta)[:, 0] - y[:, 0]": "np.ravel(X * theta - y)"},
     ),
+    Wrong("expects-columns", "columns", {}),
 ]
 
 GRADIENT_DESCENT = [
@@ -209,6 +210,7 @@ GRADIENT_DESCENT = [
         "theta-becomes-a-table", "columns", {".reshape(-1, 1)": "", "computeCost(X, y, theta)": "0"}
     ),
     Wrong("history-is-square", "columns", {"(num_iters, 1)": "(num_iters, num_iters)"}),
+    Wrong("expects-columns", "columns", {}),
 ]
 
 FEATURE_NORMALIZE = [
@@ -315,6 +317,7 @@ NORMAL_EQN = [
         "columns",
         {"inv(X.T.dot(X)).dot(X.T).dot(y[:, :1])": "inv(X.T * X) * X.T * y"},
     ),
+    Wrong("expects-columns", "columns", {}),
 ]
 
 RMS = [
@@ -365,6 +368,7 @@ RMS = [
             "total / count": "((np.c_[predicted] - actual.ravel()) ** 2).mean(0)",
         },
     ),
+    Wrong("expects-columns", "columns", {}),
 ]
 
 WRONG_ANSWERS = {

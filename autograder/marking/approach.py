@@ -116,6 +116,7 @@ class Approach(Struct, frozen=True):
     def _form(self, slot: int | Measure) -> str:
         if isinstance(slot, Measure):
             return ""
+        form = self.forms[slot] if self.forms else ""
         if slot in self.tables:
-            return "table"
-        return self.forms[slot] if self.forms else ""
+            return "table-column" if form.endswith("column") else "table"
+        return form

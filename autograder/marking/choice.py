@@ -8,6 +8,7 @@ from autograder.course.settings import Exercise, Settings
 from autograder.marking import findings as found
 from autograder.marking.evidence import NEAR_NAMES, Survey
 from autograder.marking.ladder import mark_of
+from autograder.marking.non_answers import returns_an_argument
 from autograder.marking.scorecard import tidy
 from autograder.marking.sizes import slots_with_sizes
 from autograder.marking.trial import Trial
@@ -41,8 +42,9 @@ class Contender:
 
     @property
     def is_work(self) -> bool:
-        """It ran, and is no template."""
-        return self.trial is not None and not self.trial.is_unwritten
+        """It ran, and does more than a template does, whether or not it is one."""
+        trial = self.trial
+        return trial is not None and not (trial.is_unwritten or returns_an_argument(trial.attempt))
 
     @property
     def is_broken(self) -> bool:

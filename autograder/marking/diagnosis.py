@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from autograder.marking.attempt import Attempt
 from autograder.marking.key import MAIN, Behaviour, Mistake, Values
-from autograder.marking.non_answers import is_typed_in
+from autograder.marking.non_answers import is_typed_in, returns_an_argument
 
 
 class Known(NamedTuple):
@@ -170,6 +170,8 @@ def _by_shape(attempt: Attempt, known: list[Known]) -> list[Mistake]:
         given, recorded = attempt.part(call, MAIN), (behaviour.outputs[call] or [None])[MAIN]
         return isinstance(given, Values) and given.shape == getattr(recorded, "shape", None)
 
+    if returns_an_argument(attempt):
+        return []
     shaped = [each for each in known if each.mistake.match == "shape"]
     return _only(m for m, b in shaped if all(fits(m, b, call) for call in attempt.calls))
 

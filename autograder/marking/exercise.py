@@ -40,6 +40,11 @@ class ExerciseMarking:
         return self.trial is not None and self.trial.is_flawless and not self.trial.forbidden
 
     @property
+    def is_judged_apart(self) -> bool:
+        trial = self.trial
+        return trial is not None and bool(trial.approach.stand_ins or trial.live_stand_ins)
+
+    @property
     def timed_out(self) -> bool:
         if self.trial:
             return self.trial.timed_out

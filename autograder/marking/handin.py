@@ -60,13 +60,15 @@ class HandInMarking:
 
     def failed_helpers(self, exercise: Exercise) -> FailedHelpers:
         helpers = [self.exercises[name] for name in exercise.helpers]
-        have_passed = all(helper.passed for helper in helpers)
+        # A helper that passed only apart from a helper of its own still gives wrong values.
+        apart = [self.failed_helpers(each.exercise) for each in helpers if each.is_judged_apart]
+        have_passed = all(helper.passed for helper in helpers) and not apart
         if have_passed and not any(helper.has_namesakes for helper in helpers):
             return FailedHelpers()
-        graded = (helper.graded for helper in helpers)
-        names = stand_in_names(self.settings, exercise)
-        names += tuple(fold(candidate.name) for candidate in graded if candidate)
-        return FailedHelpers(names, any(helper.timed_out for helper in helpers), have_passed)
+        graded = filter(None, (helper.graded for helper in helpers))
+        names = (*stand_in_names(self.settings, exercise), *(fold(each.name) for each in graded))
+        timed_out = any(each.timed_out for each in helpers) or any(each.timed_out for each in apart)
+        return FailedHelpers(names, timed_out, only_namesakes=have_passed)
 
     def holds(self, results: list[ExerciseResult]) -> list[found.AnyHold]:
         """Why these results may be lower than the work deserves."""

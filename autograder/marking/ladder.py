@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import structs
+
 from autograder.course.settings import Exercise, Marks
 from autograder.marking import findings as found
 from autograder.marking.key import MAIN, Mistake
@@ -79,9 +81,7 @@ def _rungs(trial: Trial, exercise: Exercise, marks: Marks) -> Iterator[Rung]:
 def _rungs_of_recorded_checks(trial: Trial, exercise: Exercise, marks: Marks) -> Iterator[Rung]:
     attempt, diagnosis = trial.attempt, trial.diagnosis
     essential = _wrong_essential(trial, exercise)
-    for mistake in diagnosis.mistakes:
-        spoils = exercise.main if mistake in diagnosis.causes else essential
-        yield _rung_of(mistake, exercise, marks, spoils=spoils)
+    yield from _rungs_of_named_mistakes(trial, exercise, marks)
     if not diagnosis.causes and (because := why_worthless(attempt)):
         yield Rung(0, 0, when_capped=found.EarnsNothing(because))
     is_close = all(map(attempt.is_nearly_right, attempt.calls))
@@ -93,6 +93,17 @@ def _rungs_of_recorded_checks(trial: Trial, exercise: Exercise, marks: Marks) ->
         yield _wrong(essential, marks, price=0)
     if not (diagnosis.is_complete and diagnosis.mistakes and attempt.approach.keeps_contract):
         yield _slip(marks.slip_keeps_at_least)
+
+
+def _rungs_of_named_mistakes(trial: Trial, exercise: Exercise, marks: Marks) -> Iterator[Rung]:
+    attempt, diagnosis = trial.attempt, trial.diagnosis
+    essential = _wrong_essential(trial, exercise)
+    for mistake in diagnosis.mistakes:
+        spoils = exercise.main if mistake in diagnosis.causes else essential
+        # A shape says little of code that does not even read all of its arguments.
+        is_doubtful = mistake.match == "shape" and attempt.approach.candidate.ignores
+        priced = structs.replace(mistake, price=None) if is_doubtful else mistake
+        yield _rung_of(priced, exercise, marks, spoils=spoils)
 
 
 def _rung_of(mistake: Mistake, exercise: Exercise, marks: Marks, *, spoils: str | None) -> Rung:

@@ -17,9 +17,14 @@ def why_worthless(attempt: Attempt) -> Worthless | None:
         return None
     if all(attempt.part(call, MAIN) == NOTHING for call in attempt.calls):
         return "nothing returned"
-    if all(_is_an_argument(attempt, call) for call in attempt.calls):
+    if returns_an_argument(attempt):
         return "argument returned"
     return "fixed answer" if is_typed_in(attempt) or _is_looked_up(attempt) else None
+
+
+def returns_an_argument(attempt: Attempt) -> bool:
+    is_wrong = bool(attempt.wrong[MAIN])
+    return is_wrong and all(_is_an_argument(attempt, call) for call in attempt.calls)
 
 
 def is_typed_in(attempt: Attempt) -> bool:

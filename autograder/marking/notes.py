@@ -64,8 +64,9 @@ def how_it_was_run(trial: Trial, exercise: Exercise) -> Iterator[found.Finding]:
 
 
 def _how_it_was_called(approach: Approach, exercise: Exercise) -> Iterator[found.Finding]:
-    if approach.forms:
-        yield found.CalledWith(shaping_of(approach.forms, exercise))
+    forms = tuple("" if i in approach.tables else form for i, form in enumerate(approach.forms))
+    if any(forms):
+        yield found.CalledWith(shaping_of(forms, exercise))
     if approach.order:
         yield found.CalledInOwnOrder(tuple(exercise.parameters[place] for place in approach.order))
     if approach.sizes:

@@ -143,7 +143,9 @@ def _observations(trial: Trial, marking: ExerciseMarking) -> Iterator[found.Find
     names_a_slip = diagnosis.mistakes or not attempt.approach.keeps_contract
     if names_a_slip and has_wrong_numbers and not diagnosis.causes:
         yield found.WrongBesidesSlip(marking.exercise.main)
-    yield from observe(attempt, marking.exercise)
+    # The note on the convention that it would suit says more than a guess from its error.
+    if not trial.unmeant:
+        yield from observe(attempt, marking.exercise)
     # Wrong code may run under another convention by chance, and hide the error it really has.
     error = trial.documented_error
     if error and not attempt.right_calls and error != attempt.first_public_error:
