@@ -371,7 +371,7 @@ def test_a_result_survives_storing_and_wording_twice():
 def test_chinese_wraps_by_columns_and_loses_nothing():
     text = "代价是正确值的两倍 J " * 12
     lines = wrapped(text, 30, "  期望  ")
-    assert max(map(width, lines)) <= 31
+    assert max(map(width, lines)) <= 30
     assert "".join(lines).replace(" ", "") == f"期望{text}".replace(" ", "")
 
 

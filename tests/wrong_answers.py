@@ -79,7 +79,7 @@ COMPUTE_COST = [
         "columns",
         {"X.dot(theta)[:, 0] - y[:, 0]": "np.ravel(X * theta - y)"},
     ),
-    Wrong("expects-columns", "columns", {}),
+    Wrong("expects-columns", "loops", {"y[i]": "y[i, 0]"}),
 ]
 
 GRADIENT_DESCENT = [

@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.feedback.numbers import bracketed, index_text
+from autograder.feedback.numbers import index_text, whole_text
 from autograder.languages.table import LANGUAGES
 from autograder.marking.scorecard import Dispute, Entry, ExerciseResult
 from autograder.protocol.messages import Candidate, Setup
@@ -33,15 +33,16 @@ def worded_disputes(exercise: ExerciseResult) -> list[WordedDispute]:
 
 
 def worded_entries(entries: tuple[Entry, ...], language: str) -> list[tuple[str, str, str]]:
-    first = LANGUAGES[language].first_index
-    return [(index_text(each.index, first), each.expected, each.given) for each in entries]
+    return [(index_text(e.index, LANGUAGES[language]), e.expected, e.given) for e in entries]
 
 
 def _worded(dispute: Dispute, exercise: ExerciseResult) -> WordedDispute:
     problem = dispute.problem
     return WordedDispute(
         check=dispute.check,
-        inputs={name: _whole(value) for name, value in dispute.arguments.items()},
+        inputs={
+            name: _whole(value, exercise.language) for name, value in dispute.arguments.items()
+        },
         value=dispute.value,
         entries=worded_entries(dispute.entries, exercise.language),
         more=dispute.more,
@@ -64,6 +65,6 @@ def _snippet(dispute: Dispute, exercise: ExerciseResult) -> str:
 
 # A class fails on the same few inputs.
 @lru_cache(maxsize=256)
-def _whole(value: Numbers) -> str:
+def _whole(value: Numbers, language: str) -> str:
     numbers = [f"{number:.10g}" for (number,) in struct.iter_unpack("<d", value.data)]
-    return bracketed(value.shape, numbers, ",\n ")
+    return whole_text(value.shape, numbers, LANGUAGES[language], "\n ")

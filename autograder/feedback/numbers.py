@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from autograder.languages.base import Language
 from autograder.marking.scorecard import Excerpt
 from autograder.wording import Message, _, message
 
@@ -13,26 +14,40 @@ def shape_name(shape: Sequence[int]) -> Message:
     return message("{count} numbers", count=shape[0]) if shape else message("one number")
 
 
-def bracketed(shape: Sequence[int], numbers: Sequence[str], between_rows: str = ", ") -> str:
-    """All of an array's numbers, in nested brackets."""
+def _bracketed(shape: Sequence[int], numbers: Sequence[str], between_rows: str = ", ") -> str:
     if not shape:
         return numbers[0]
     if len(shape) == 1 or not numbers:
         return f"[{', '.join(numbers)}]"
     step = len(numbers) // shape[0]
-    rows = (bracketed(shape[1:], numbers[i : i + step]) for i in range(0, len(numbers), step))
+    rows = (_bracketed(shape[1:], numbers[i : i + step]) for i in range(0, len(numbers), step))
     return f"[{between_rows.join(rows)}]"
 
 
-def excerpt_text(excerpt: Excerpt) -> str:
+def whole_text(
+    shape: Sequence[int], numbers: Sequence[str], language: Language, between_rows: str = " "
+) -> str:
+    """All of an array's numbers, as the student's programming language writes them."""
+    if not (language.writes_matrices and numbers and 0 < len(shape) <= 2):
+        return _bracketed(shape, numbers, f",{between_rows}")
+    step = len(numbers) // shape[0]
+    rows = (", ".join(numbers[i : i + step]) for i in range(0, len(numbers), step))
+    return f"[{f';{between_rows}'.join(rows)}]"
+
+
+def excerpt_text(excerpt: Excerpt, language: Language) -> str:
     if len(excerpt.numbers) < math.prod(excerpt.shape):
         first = ", ".join(excerpt.numbers)
         text = _("{shape}: [{first}, ...]", shape=shape_name(excerpt.shape), first=first)
     else:
-        text = bracketed(excerpt.shape, excerpt.numbers)
-    return _("{array} (of integer type)", array=text) if excerpt.is_of_integers else text
+        text = whole_text(excerpt.shape, excerpt.numbers, language)
+    # A language of matrices is given every number as a double.
+    if excerpt.is_of_integers and not language.writes_matrices:
+        return _("{array} (of integer type)", array=text)
+    return text
 
 
-def index_text(index: Sequence[int], first_index: int) -> str:
-    """An entry's place, counted as the student's programming language counts."""
-    return f"[{', '.join(str(place + first_index) for place in index)}]" if index else ""
+def index_text(index: Sequence[int], language: Language) -> str:
+    """An entry's place, as the student's programming language counts and writes it."""
+    places = ", ".join(str(place + language.first_index) for place in index)
+    return places and (f"({places})" if language.writes_matrices else f"[{places}]")

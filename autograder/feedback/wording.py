@@ -1,7 +1,7 @@
 """From what marking found to sentences, in the reader's language."""
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 
 from msgspec import Struct, structs
 
@@ -166,13 +166,14 @@ def _worded_check(check: CheckResult, language: str) -> CheckResult:
 def _worded_failure(failure: Failure, language: str) -> Failure:
     if failure.kind == "assertion":
         return structs.replace(failure, message=course_text(failure.message))
-    inputs = {name: excerpt_text(value) for name, value in failure.arguments.items()}
+    text = partial(excerpt_text, language=LANGUAGES[language])
+    inputs = {name: text(value) for name, value in failure.arguments.items()}
     return structs.replace(
         failure,
         message=str(sentence_of(failure.reason, language)) if failure.reason else failure.message,
         inputs=inputs or failure.inputs,
-        expected=excerpt_text(failure.right) if failure.right else failure.expected,
-        actual=excerpt_text(failure.given) if failure.given else failure.actual,
+        expected=text(failure.right) if failure.right else failure.expected,
+        actual=text(failure.given) if failure.given else failure.actual,
         reason=None,
         arguments={},
         right=None,
