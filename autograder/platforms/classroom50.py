@@ -27,7 +27,7 @@ def main(checkout: Path) -> None:
     (checkout / "result.json").unlink(missing_ok=True)
     course = carried_course()
     course.use_wording(None)
-    with only_text(), Marker(course.assignment(), sandbox="preferred") as marker:
+    with only_text(), Marker(course.assignment(), sandbox="preferred", choice="native") as marker:
         scorecard = marker.mark(checkout)
         print(render(scorecard))
     # A run that fails records no score, and the log says why.

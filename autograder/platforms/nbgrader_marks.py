@@ -14,7 +14,7 @@ def main(work: Path) -> None:
     course = carried_course()
     course.use_wording(None)
     # The sandbox cannot guard the notebook's own cells, but it keeps the limits the same.
-    with Marker(course.assignment(), hidden=True, sandbox="preferred") as marker:
+    with Marker(course.assignment(), hidden=True, sandbox="preferred", choice="native") as marker:
         scorecard = marker.mark(work)
     if reasons := hold_reasons(scorecard):
         raise SystemExit(" ".join(map(str, reasons)))
