@@ -4,6 +4,7 @@ One exercise, `act`, does whatever a check names. `build` proves that the refere
 check below, so each is a test in itself. The tests then change one action at a time.
 """
 
+import errno
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +13,7 @@ import pytest
 from authoring import CHECKS_HEAD, built, failures, marked, write
 from sandboxes import ISOLATION, WASM
 
-from autograder.checking.marker import Marker
+from autograder.checking.marker import GraderFault, Marker
 from autograder.feedback.wording import worded
 from autograder.publishing.catalogue import handin_of
 
@@ -337,3 +338,12 @@ def test_students_marked_at_once_get_what_each_gets_alone(marker):
     assert together == [alone] * 4
     assert alone["test_secret[1]"].actual != alone["test_secret[2]"].actual
     assert (np.random.get_state()[1] == before).all()
+
+
+def test_a_full_disk_is_the_graders_fault_and_costs_no_marks(marker, monkeypatch):
+    def full(files):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("autograder.live.files.CheckFiles.tmp_path", full)
+    with pytest.raises(GraderFault, match="disk is full"):
+        marked(marker, act=CODE + EXERCISE)

@@ -6,6 +6,8 @@ import fractions
 import io
 import json
 import random
+import sys
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -13,6 +15,7 @@ import pandas as pd
 import pytest
 
 from autograder.live.sketches import alike, sketch
+from autograder.live.turn import OutOfTime, Turn
 from autograder.protocol.live import Raised
 from autograder.protocol.objects import Packer, unpack
 from autograder.protocol.raising import exception_of, raised_of
@@ -199,3 +202,16 @@ def test_sketches_agree_just_where_the_values_do():
     assert not alike(sketch(table), sketch(table.set_axis(["b", "a"], axis=1)))
     assert alike(sketch({"a": 1, "b": 2}), sketch({"b": 2.0, "a": 1.0}))
     assert alike(sketch(TABLE), sketch(crossed(TABLE)))
+
+
+def test_time_spent_importing_is_not_charged_to_a_body(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    ticking = SimpleNamespace(thread_time=lambda: clock.now, monotonic=lambda: clock.now)
+    monkeypatch.setattr("autograder.live.turn.time", ticking)
+    turn = Turn(b"", 4, shares_generators=False)
+    clock.now += 10
+    monkeypatch.setitem(sys.modules, "made_up_library", sys)
+    assert turn.keep_time()
+    clock.now += 5
+    with pytest.raises(OutOfTime):
+        turn.keep_time()

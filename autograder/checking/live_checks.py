@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from autograder.course.datasets import Datasets
-from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
 from autograder.languages.handin import HandIn, read_handin
@@ -15,6 +14,7 @@ from autograder.live.diagnosis import Heard
 from autograder.live.failures import failure_of, failure_of_problem
 from autograder.live.harness import Harness
 from autograder.live.helpers import References, RightHelpers
+from autograder.live.link import fault_in
 from autograder.live.remote import Refused
 from autograder.live.running import Body, CheckRun
 from autograder.marking.key import Check, ExerciseKey, Key
@@ -23,10 +23,9 @@ from autograder.marking.runner import LiveOutcome
 from autograder.marking.scorecard import Failure
 from autograder.protocol.messages import Candidate, Setup
 from autograder.protocol.problems import TIMEOUTS, Problem
-from autograder.protocol.raising import RaisedElsewhere
 from autograder.runtimes.connection import Allowance
 from autograder.runtimes.session import Session
-from autograder.wording import _, message
+from autograder.wording import message
 
 # A question takes far longer than a call. Code that is stopped after this many may well be right.
 MANY_QUESTIONS = 1000
@@ -142,14 +141,8 @@ class LiveChecks:
         return self.results[identity]
 
     def _judged(self, run: CheckRun, heard: Heard, exercise: Exercise) -> Result:
-        if isinstance(run.error, ImportError) and not isinstance(run.error, RaisedElsewhere):
-            raise UserError(
-                _(
-                    "The checks need a library that this machine lacks ({error}). Install it, and "
-                    "run again.",
-                    error=run.error,
-                )
-            )
+        if fault := fault_in(run.error):
+            raise fault
         if run.passed and diagnosis.slips_through_empty(heard.transcript, heard.key.reference):
             heard.transcript.passed = False
             run.error = Refused(message("A result is empty, and should not be."))

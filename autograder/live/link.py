@@ -1,6 +1,7 @@
 """Carries a check's calls to a child, and the child's questions back. It trusts nothing it gets."""
 
 import contextlib
+import errno
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,20 +9,22 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from autograder.course.errors import UserError
 from autograder.live.files import CheckFiles, SharedPath, mode_of
 from autograder.live.remote import Drawn, Figure, Refused, Remote, figure_of
 from autograder.live.turn import OutOfTime, Turn
+from autograder.protocol.errors import GraderFault
 from autograder.protocol.live import Act, Acted, Answer, Question
 from autograder.protocol.objects import Packer, changed_arguments, is_own, overwrite, unpack
 from autograder.protocol.problems import Problem
 from autograder.protocol.proxy import ARITHMETIC, OPERATIONS
-from autograder.protocol.raising import exception_of, raised_of
+from autograder.protocol.raising import RaisedElsewhere, exception_of, raised_of
 from autograder.protocol.shared_folder import SharedFolder
 from autograder.protocol.value_types import Composite, File, Handle, Lent, Value
 from autograder.protocol.values import TooLarge
 from autograder.runtimes.connection import Allowance, Stopped
 from autograder.runtimes.session import Session
-from autograder.wording import message
+from autograder.wording import _, message
 
 
 class Broken(BaseException):
@@ -137,10 +140,8 @@ class Link:
         except TooLarge:
             limit = self.channel.session.limits.returned_mb
             self._break(Problem(kind="returned_too_much", limit=limit))
-        except ImportError as fault:
-            self._break(fault)
-        except Exception:
-            self._break(Problem(kind="interfered"))
+        except Exception as error:
+            self._break(fault_in(error) or Problem(kind="interfered"))
 
     def _take_in(self, step: Step, reply: Acted) -> None:
         given = [*step.arguments, *step.keywords.values()]
@@ -260,6 +261,19 @@ class Link:
             case Composite("Figure", (fields,)):
                 return figure_of(self.unpack(fields))
         raise TypeError("no child sends such a value")
+
+
+def fault_in(error: BaseException | None) -> UserError | None:
+    """Set for an error in the parent that comes from this machine, and from no student's value."""
+    if isinstance(error, RaisedElsewhere):
+        return None
+    if isinstance(error, ImportError):
+        return GraderFault(
+            _("The checks need a library that this machine lacks: {error}.", error=error)
+        )
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return GraderFault(_("The temporary folder's disk is full. Free some space."))
+    return error if isinstance(error, UserError) else None
 
 
 def _ignore(step: Step) -> None:

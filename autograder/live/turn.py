@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -27,8 +28,8 @@ class Turn:
         self.call_seeds = random.Random(seed)
         self.chosen_seed: int | None = None
         self.seeds_each_call = True
-        self.deadline = time.thread_time() + cpu_seconds
-        self.next_look = 0.0
+        self.seconds_left, self.next_look = cpu_seconds, 0.0
+        self.cpu_at_last_look, self.modules_at_last_look = time.thread_time(), len(sys.modules)
         self.is_over = self.is_running = False
         self.states: tuple[Any, Any] | None = None
         if shares_generators:
@@ -38,11 +39,19 @@ class Turn:
     def keep_time(self) -> bool:
         """Called in each loop and function of the checks, and at each call of the student's."""
         if not self.is_over and time.monotonic() > self.next_look:
-            self.is_over = time.thread_time() > self.deadline
-            self.next_look = time.monotonic() + LOOK_EVERY_SECONDS
+            self._look_at_the_clock()
         if self.is_over:
             raise OutOfTime
         return True
+
+    def _look_at_the_clock(self) -> None:
+        cpu, modules = time.thread_time(), len(sys.modules)
+        # The first student's check imports the libraries for all, and must not pay for that.
+        if modules == self.modules_at_last_look:
+            self.seconds_left -= cpu - self.cpu_at_last_look
+        self.cpu_at_last_look, self.modules_at_last_look = cpu, modules
+        self.is_over = self.seconds_left < 0
+        self.next_look = time.monotonic() + LOOK_EVERY_SECONDS
 
     def bound_range(self, numbers: range) -> range:
         """A range whose length came from a student could take all of the parent's memory."""
