@@ -85,7 +85,13 @@ def test_aliases_and_conventions_are_accepted_beside_a_live_check(root, run):
     assert run("check", "answer.py")[0] == 0
 
 
+def test_a_course_speaks_the_language_that_it_was_started_in(tmp_path):
+    assert run_autograder("new", "a", "--lang", "zh", cwd=tmp_path).returncode == 0
+    assert 'language = "zh"' in (tmp_path / "assignments" / "course.toml").read_text("utf-8")
+
+
 def test_a_second_new_assignment_leaves_the_first_the_default(root, run):
+    (root / "assignments" / "course.toml").unlink()
     assert run("new", "week-2")[0] == 0
     assert "averages is sound" in run("build", "--check")[1]
     assert len({seed.read_text() for seed in root.glob("solutions/*/seed.txt")}) == 2

@@ -96,6 +96,7 @@ def test_the_stand_ins_are_plausible():
     assert min(SHIPPED["ex1data1"][:, 0].min(), SHIPPED["ex1data2"].min(), SHIPPED["ex2"].min()) > 0
 
 
+@pytest.mark.slow
 def test_download_installs_the_originals_and_records_the_keys(autograder, course, originals):
     result = autograder("data", cwd=course, env=DIRECT)
     assert (result.returncode, result.stderr) == (0, "")
@@ -113,6 +114,7 @@ def test_download_installs_the_originals_and_records_the_keys(autograder, course
     assert snapshot(course) == installed
 
 
+@pytest.mark.slow
 def test_a_windows_checkout_is_taken_and_an_edited_file_is_kept(autograder, course, originals):
     expected = snapshot(originals)
     for path in originals.iterdir():
@@ -132,6 +134,7 @@ def test_one_altered_file_stops_everything(refusal, originals, local):
     assert "ex2y.dat" in message and "SHA-256" in message
 
 
+@pytest.mark.slow
 def test_one_missing_file_stops_everything(refusal, originals):
     (originals / "ex2y.dat").unlink()
     assert "ex2y.dat (HTTP 404)" in refusal()

@@ -7,6 +7,7 @@ from support import ROOT
 from autograder.course.layout import Course
 
 
+@pytest.mark.slow
 def test_a_new_course_differs_only_in_its_seeds_and_keys(autograder, tmp_path):
     (tmp_path / ".git").mkdir()
     done = autograder("init", ".", cwd=tmp_path)

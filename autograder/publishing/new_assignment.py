@@ -7,9 +7,10 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.files import write_atomically
-from autograder.course.layout import ENGINE, SETTINGS_FILE, Assignment, Course
+from autograder.course.layout import COURSE_SETTINGS_FILE, ENGINE, SETTINGS_FILE, Assignment, Course
 from autograder.publishing.build import build, new_seed
 from autograder.publishing.contents import template
+from autograder.publishing.new_course import language_setting
 from autograder.wording import _
 
 # It becomes the name of folders, of a notebook, and of the project in a student's release.
@@ -53,7 +54,7 @@ def start_assignment(course: Course, name: str) -> Assignment:
         new_seed(assignment)
         if faults := build(assignment):
             raise UserError(faults[0])
-        _keep_the_default(course)
+        _settle_the_course(course, name)
         for folder in (assignment.solutions, assignment.folder):
             shutil.copytree(folder, course.root / folder.relative_to(draft.root))
     return course.assignment(name)
@@ -74,8 +75,10 @@ def _require_free(course: Course, name: str) -> None:
             raise UserError(_("{path} already exists. Choose another name.", path=taken))
 
 
-def _keep_the_default(course: Course) -> None:
-    """A course's only assignment is its default, and stays so when a second arrives."""
-    settings = course.assignments / "course.toml"
-    if len(course.names) == 1 and not settings.exists():
-        write_atomically(settings, f'default = "{course.names[0]}"\n')
+def _settle_the_course(course: Course, name: str) -> None:
+    """A course's first assignment is its default, and stays so when a second arrives."""
+    settings = course.assignments / COURSE_SETTINGS_FILE
+    if len(course.names) <= 1 and not settings.exists():
+        default = next(iter(course.names), name)
+        language = "" if course.names else language_setting()
+        write_atomically(settings, f'default = "{default}"\n{language}')

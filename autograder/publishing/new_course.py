@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.layout import Assignment, Course, carried_course
+from autograder.course.layout import COURSE_SETTINGS_FILE, Assignment, Course, carried_course
 from autograder.publishing.build import reseed
 from autograder.publishing.contents import files_under, template
-from autograder.wording import _
+from autograder.wording import SOURCE_LANGUAGE, _, language
 
 FOLDERS = ["assignments", "solutions", "data", "report_template", "examples"]
 SEEDS_TRIED = 3
@@ -26,6 +26,7 @@ def start_course(folder: Path) -> None:
         ".gitignore": template("course/gitignore"),
         ".gitattributes": template("gitattributes"),
     }
+    files[f"assignments/{COURSE_SETTINGS_FILE}"] += language_setting().encode()
     with tempfile.TemporaryDirectory() as scratch:
         course = Course(Path(scratch, "course").resolve())
         for name, content in files.items():
@@ -35,6 +36,11 @@ def start_course(folder: Path) -> None:
             _give_a_seed(course.assignment(name))
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(course.root, folder, ignore=ignore, dirs_exist_ok=True)
+
+
+def language_setting() -> str:
+    """The line that makes a new course speak the language that it was started in."""
+    return "" if language() == SOURCE_LANGUAGE else f'language = "{language()}"\n'
 
 
 def _give_a_seed(assignment: Assignment) -> None:
