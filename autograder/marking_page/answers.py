@@ -148,7 +148,9 @@ def _stops_after(seen_as: View, paper: Paper | None, question: str | None) -> li
     stops = _stops(seen_as)
     place = next((n for n, stop in enumerate(stops, 1) if stop == (paper, question)), 0)
     stops = stops[place:] + stops[:place]
-    return stops if seen_as.by_student else sorted(stops, key=lambda s: s.question != question)
+    if not seen_as.by_student:
+        stops.sort(key=lambda stop: (stop == (paper, question), stop.question != question))
+    return stops
 
 
 def _needs_mark(desk: Desk, stop: Stop, chosen_question: str | None) -> bool:

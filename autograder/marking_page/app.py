@@ -1,6 +1,7 @@
 """The web application, and the guards that keep every other page and user out of it."""
 
 import hmac
+import mimetypes
 import secrets
 from dataclasses import dataclass, field
 from typing import Any
@@ -71,6 +72,9 @@ class Access:
 
 
 def create_app(desk: Desk, access: Access, converter: Converter) -> Flask:
+    # Windows takes a file's type from its registry, where some programs record scripts as text.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, static_url_path=f"/{access.secret}/static")
     app.config["MAX_CONTENT_LENGTH"] = MAX_FILE_MB << 20
     app.extensions["converter"] = converter

@@ -12,7 +12,6 @@ import filelock
 import msgspec
 
 from autograder.course.errors import UserError
-from autograder.course.files import write_atomically
 from autograder.gradebook.markers.records import FORMAT, Action
 from autograder.wording import Message, _, message
 
@@ -190,8 +189,11 @@ def _append_lines(path: Path, content: bytes) -> None:
 
 
 def _reconcile(shared: Path, journal: Path) -> None:
-    """Give both copies every line that either holds."""
-    copies = [path.read_bytes() for path in (journal, shared) if path.exists()]
-    lines = dict.fromkeys(line for copy in copies for line in _lines(copy))
-    for path in (journal, shared):
-        write_atomically(path, b"".join(line + b"\n" for line in lines))
+    """Give each copy the lines that only the other holds."""
+    shared.parent.mkdir(exist_ok=True)
+    in_shared = _lines(shared.read_bytes()) if shared.exists() else []
+    in_journal = _lines(journal.read_bytes())
+    for path, own, other in ((shared, in_shared, in_journal), (journal, in_journal, in_shared)):
+        known = set(own)
+        if missing := [line + b"\n" for line in other if line not in known]:
+            _append_lines(path, b"".join(missing))

@@ -116,13 +116,17 @@ function press(key, text) {
     enter(mark);
     mark.value = key;
   } else if (key === "ArrowDown" || key === "ArrowUp") {
-    const reading = find(".reading");
-    const scrolls = reading && reading.scrollHeight > reading.clientHeight;
-    (scrolls ? reading : window).scrollBy(0, key === "ArrowDown" ? 80 : -80);
+    scroll(".reading", key === "ArrowDown" ? 0.2 : -0.2);
   } else if (key.endsWith(" ")) {
-    const scroll = find("#materials .scroll");
-    scroll?.scrollBy(0, (key === " " ? 0.85 : -0.85) * scroll.clientHeight);
+    scroll("#materials .scroll", key === " " ? 0.85 : -0.85);
   }
+}
+
+// In a narrow window no part scrolls by itself, and the whole page does instead.
+function scroll(selector, heights) {
+  const part = find(selector);
+  const scrolled = part?.scrollHeight > part?.clientHeight ? part : document.documentElement;
+  scrolled.scrollBy(0, heights * scrolled.clientHeight);
 }
 
 // The digit row gives rubric keys on every keyboard layout.
@@ -147,7 +151,6 @@ function isBrowsers(event) {
   if (find("dialog[open]") || target.matches("select")) return true;
   if (/Up|Down/.test(key) && target.matches(".scroll")) return true;
   if (key === "Tab") return !working || queue.length === 0;
-  if (key === " " && !working && !find("#materials")) return true;
   if (target.matches("a, button, summary, input") && (key === "Enter" || key === " ")) return true;
   return key.length > 1 && !NAMED_KEYS.includes(key);
 }
