@@ -15,8 +15,9 @@ from html import unescape
 import pytest
 from grading import feedback, grade, grades
 from marking import MARKUP, Tab, make_class, regrade, serving, write_answers
-from support import ROOT, run_autograder
+from support import ROOT, run_autograder, write_handin
 
+from autograder.course.layout import Course
 from autograder.gradebook.results import open_results
 from autograder.marking_page import documents
 from autograder.marking_page.desk import key_of
@@ -270,6 +271,16 @@ def test_similar_work_is_side_by_side_with_the_shared_parts_marked(tab, out):
     )
     assert "Small rates crawl." in tab.html
     assert "Small rates crawl." not in marked
+
+
+def test_a_copy_of_the_solutions_is_shown_beside_them_without_the_stubs_descriptions(tmp_path):
+    write_handin(tmp_path / "in" / "a")
+    grade(tmp_path / "in", tmp_path / "out")
+    tab = Tab(tmp_path / "out", "one")
+    tab.desk.assignment = Course(ROOT).assignment("linear_regression")
+    marked = list(map(words, re.findall("(?s)<mark.*?</mark>", tab.open("/similar/1").html)))
+    assert marked.count("theta = theta - alpha * gradient") == 4
+    assert ">>>" not in words(tab.html)
 
 
 def test_only_this_browser_may_read_or_change_marks(tab):

@@ -21,7 +21,7 @@ from autograder.marking.scorecard import tidy
 from autograder.marking_page import answers, materials, overview, similar, students
 from autograder.marking_page.desk import Desk
 from autograder.marking_page.documents import Converter
-from autograder.marking_page.highlight import code_lines, language_of
+from autograder.marking_page.highlight import code_lines
 from autograder.marking_page.view import PREFERENCES, View
 from autograder.wording import _
 
@@ -158,7 +158,7 @@ def _set_up_templates(app: Flask) -> None:
         "lstrip_blocks": True,
         "undefined": jinja2.StrictUndefined,
     }
-    app.jinja_env.globals.update(GLOBALS, code_lines=code_lines, language_of=language_of)
+    app.jinja_env.globals.update(GLOBALS, code_lines=code_lines)
     app.jinja_env.filters.update(FILTERS, item_points=_item_points, decision=shown)
 
     @app.context_processor

@@ -8,6 +8,9 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 
+from autograder.gradebook.similarity.source import description_lines
+
+GAP = '<span data-line="⋮">\n</span>'
 MAX_LINES = 3000
 MAX_CHARACTERS = 300_000
 # Colouring is slow, and slower than linear on some text that is not code.
@@ -20,28 +23,40 @@ def language_of(file_name: str) -> str:
     return {"py": "python", "ipynb": "python", "m": "octave"}.get(suffix, "text")
 
 
-def code_lines(text: str, language: str, first: int = 1, marked: Container[int] = ()) -> Markup:
-    """`first` is the number of the first line, and `marked` those of the lines to stand out."""
-    whole = text.rstrip().split("\n")
-    shown = "\n".join(whole[:MAX_LINES])[:MAX_CHARACTERS]
+def code_lines(
+    text: str, file_name: str, first: int = 1, marked: Container[int] = (), *, brief: bool = False
+) -> Markup:
+    """`first` is the number of the first line, and `marked` holds those to stand out.
+
+    If `brief`, the long description that a function came with is left out.
+    """
+    text = text.rstrip()
+    shown = "\n".join(text.split("\n")[:MAX_LINES])[:MAX_CHARACTERS]
+    skipped = description_lines(file_name, shown) if brief else set()
+    html = []
+    for place, line in enumerate(_coloured(shown, language_of(file_name))):
+        tag = "mark" if first + place in marked else "span"
+        if place not in skipped:
+            html.append(f'<{tag} data-line="{first + place}">{line}\n</{tag}>')
+        elif place - 1 not in skipped:
+            html.append(GAP)
+    if len(shown) < len(text):
+        html.append(GAP)
+    return Markup(f'<pre class="code">{"".join(html)}</pre>')
+
+
+def _coloured(text: str, language: str) -> list[str]:
+    """Each line as HTML."""
     lines = [""]
-    for kind, token in _lexer(language if len(shown) <= MAX_COLOURED else "text").get_tokens(shown):
+    for kind, token in _lexer(language if len(text) <= MAX_COLOURED else "text").get_tokens(text):
         style = _style(kind)
         for place, part in enumerate(token.split("\n")):
             if place:
                 lines.append("")
             if part:
-                lines[-1] += (
-                    f'<i class="{style}">{escape(part)}</i>' if style else str(escape(part))
-                )
-    html = [
-        f'<{tag} data-line="{number}">{line}\n</{tag}>'
-        for number, line in enumerate(lines, first)
-        for tag in ["mark" if number in marked else "span"]
-    ]
-    if len(shown) < len(text.rstrip()):
-        html.append('<span data-line="">…</span>')
-    return Markup(f'<pre class="code">{"".join(html)}</pre>')
+                safe = str(escape(part))
+                lines[-1] += f'<i class="{style}">{safe}</i>' if style else safe
+    return lines
 
 
 @cache

@@ -42,7 +42,7 @@ class Side:
         lines = self.code[name].split("\n")
         start, end = span or (0, len(lines))
         text = self.text("\n".join(lines[start:end]))
-        return code_lines(text, language_of(name), start + 1, marked)
+        return code_lines(text, name, start + 1, marked, brief=True)
 
     def answer(self, question: str) -> Markup:
         text, html, position = self.answers.get(question, ""), Markup(), 0
@@ -136,7 +136,7 @@ Part = tuple[str, tuple[int, int]]
 def _shared_code(left: Side, right: Side, keys: set[int]) -> list[tuple[Part, Part]]:
     """Mark what the two share, and give its functions and comments as pairs of places."""
     on_right = {key: entry for entry in right.passages for key in _keys(entry[1]) & keys}
-    pairs = []
+    pairs: dict[int, tuple[Part, Part]] = {}
     for place, passage in left.passages:
         key = next((k for k in (passage.whole, *passage.pieces) if k in on_right), None)
         if key is None:
@@ -145,14 +145,12 @@ def _shared_code(left: Side, right: Side, keys: set[int]) -> list[tuple[Part, Pa
         left.shared.setdefault((passage.kind == Kind.ANSWER, place), []).append(passage.span)
         right.shared.setdefault((other.kind == Kind.ANSWER, other_place), []).append(other.span)
         if Kind.ANSWER not in (passage.kind, other.kind):
-            pairs.append(((place, passage.span), (other_place, other.span)))
-    pairs = sorted(set(pairs))[:MAX_PARTS]
-    return [pair for pair in pairs if not any(_inside(pair, other) for other in pairs)]
+            pairs.setdefault(key, ((place, passage.span), (other_place, other.span)))
+    shown = sorted(set(pairs.values()))[:MAX_PARTS]
+    return [pair for pair in shown if not any(_inside(pair[0], other[0]) for other in shown)]
 
 
-def _inside(pair: tuple[Part, Part], other: tuple[Part, Part]) -> bool:
+def _inside(part: Part, outer: Part) -> bool:
     """Whether a shared comment lies within a function that is shown anyway."""
-    return pair != other and all(
-        name == outer_name and outer[0] <= span[0] and span[1] <= outer[1]
-        for (name, span), (outer_name, outer) in zip(pair, other, strict=True)
-    )
+    (name, (start, end)), (outer_name, (outer_start, outer_end)) = part, outer
+    return part != outer and name == outer_name and outer_start <= start and end <= outer_end

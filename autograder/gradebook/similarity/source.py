@@ -51,7 +51,6 @@ class Block:
     """A function, or a run of statements outside any."""
 
     first_line: int
-    last_line: int
     # The indent of a Python function's `def`. A line that is no deeper ends the function.
     indent: int = -1
     header: list[str] = field(default_factory=list)
@@ -70,11 +69,32 @@ class Statement:
 
 def code_passages(file_name: str, text: str, names: set[str]) -> list[Passage]:
     """The file's functions and comments. `names` gains the names of its functions' variables."""
-    matlab = file_name.lower().endswith(".m")
+    matlab = _is_matlab(file_name)
     code, passages = _split_prose(text, MATLAB_PROSE if matlab else PYTHON_PROSE)
     for block in _blocks(_statements(code), matlab):
         passages += _block_passages(block, names)
     return passages
+
+
+def description_lines(file_name: str, text: str) -> set[int]:
+    """The lines, from 0, that hold a stub's description of its function."""
+    lines: set[int] = set()
+    position = line = 0
+    for found in (MATLAB_PROSE if _is_matlab(file_name) else PYTHON_PROSE).finditer(text):
+        if _is_description(found[0]) and "\n" in found[0]:
+            line += text.count("\n", position, found.start())
+            position = found.start()
+            lines.update(range(line, line + found[0].count("\n") + 1))
+    return lines
+
+
+def _is_matlab(file_name: str) -> bool:
+    return file_name.lower().endswith(".m")
+
+
+def _is_description(prose: str) -> bool:
+    """A stub's description holds an example at a prompt, whatever language it is written in."""
+    return ">> " in prose
 
 
 def _split_prose(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Passage]]:
@@ -88,8 +108,8 @@ def _split_prose(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Passage
         is_comment = prose[0] in "#%" or prose.startswith(('"""', "'''"))
         breaks = prose.count("\n")
         code += [before, "" if is_comment else TEXT, "\n" * breaks]
-        # A stub's description holds an example at a prompt, whatever language it is written in.
-        if ">> " not in prose and (is_comment or prose.count(" ") >= MIN_STRING_WORDS - 1):
+        is_wordy = is_comment or prose.count(" ") >= MIN_STRING_WORDS - 1
+        if is_wordy and not _is_description(prose):
             for number, words in enumerate(prose.split("\n"), line):
                 passages += prose_passages(words, Kind.COMMENT, (number, number + 1))
         line += breaks
@@ -123,8 +143,7 @@ def _blocks(statements: Iterator[Statement], matlab: bool) -> Iterator[Block]:
         if block and (is_header or statement.indent <= block.indent):
             yield block
             block = None
-        block = block or Block(statement.first_line, statement.last_line)
-        block.last_line = statement.last_line
+        block = block or Block(statement.first_line)
         if is_header:
             block.indent = -1 if matlab else statement.indent
             block.header, block.parameters = statement.tokens, _parameters(statement.text)
