@@ -138,6 +138,24 @@ def test_a_mark_is_held_when_its_question_shrinks_or_its_item_is_deleted(tmp_pat
     assert result(tmp_path).written == 5
 
 
+def test_a_typed_mark_is_held_when_its_question_gains_points(tmp_path):
+    Marker(tmp_path, "one").mark("a", extra=5).mark("b", "No plot")
+    larger = Question("q", "Why?", points=10, rubric=RUBRIC)
+    assert "given out of 5" in held_for(result(tmp_path, question=larger))
+    assert result(tmp_path, "b", question=larger).written == 9
+
+
+def test_a_file_that_stops_a_reading_hides_no_marks_once_it_is_removed(tmp_path):
+    watcher = Marker(tmp_path, "one")
+    Marker(tmp_path, "two").mark("a", "Right")
+    (tmp_path / "marks/z.jsonl").write_text('{"format": 2}')
+    for _ in range(2):
+        with pytest.raises(UserError, match="later autograder"):
+            watcher.look()
+    (tmp_path / "marks/z.jsonl").unlink()
+    assert watcher.look().entries.student("a", WORK).written == 5
+
+
 @pytest.mark.parametrize("sees_the_first", [True, False])
 def test_a_disagreement_stands_until_it_is_settled(tmp_path, sees_the_first):
     one, two = Marker(tmp_path, "one"), Marker(tmp_path, "two")

@@ -304,6 +304,14 @@ def test_only_this_browser_may_read_or_change_marks(tab):
     assert tab.client.get(ticket, base_url=own).status_code == 403
 
 
+def test_an_address_that_leads_nowhere_says_so(tab):
+    for path in ("/nowhere", "/mark/rate/nobody", f"/mark/lost/{key_of('1001')}", "/similar/9"):
+        typed = {"Accept": "text/html"}
+        response = tab.client.get(tab.root + path, base_url=tab.origin, headers=typed)
+        assert response.status_code == 404
+        assert "no longer in these results" in words(response.text)
+
+
 def test_a_laptop_with_no_course_marks_and_its_file_is_merged(tab, out, tmp_path):
     away = Tab(shutil.copytree(out, tmp_path / "laptop"), "two")
     away.answer("1001").post(f"{away.path}/item", item_text="Neat", item_points="+2")

@@ -62,7 +62,7 @@ class Access:
         reads = request.method in ("GET", "HEAD")
         if host not in hosts or not (origin == f"http://{host}" or (reads and origin is None)):
             abort(403)
-        given = request.path.split("/")[1].encode()
+        given = request.path.split("/")[1].encode(errors="replace")
         if hmac.compare_digest(given, self.ticket.encode()):
             self.ticket = secrets.token_urlsafe(24)
             return redirect(self.address)
@@ -142,7 +142,7 @@ def _problem(error: UserError | OSError) -> ResponseReturnValue:
 
 def _reply(problem: str, status: int) -> ResponseReturnValue:
     """The page's script shows a problem where it is. An address that was typed gets a screen."""
-    if request.accept_mimetypes.best == "text/html" and "view" in g:
+    if request.accept_mimetypes.best == "text/html":
         return render_template("problem.html", problem=problem), status
     return jsonify(problem=problem), status
 
@@ -163,4 +163,6 @@ def _set_up_templates(app: Flask) -> None:
 
     @app.context_processor
     def shared_names() -> dict[str, object]:
+        if "view" not in g:
+            return {}
         return {"view": g.view, "desk": g.view.desk, "book": g.view.desk.book}

@@ -55,10 +55,19 @@ class Converter:
         self._pool: Pool | None = None
         self._done: dict[object, object] = {}
 
-    def run(self, convert: Callable[..., T], path: Path, *arguments: int) -> T:
+    def run(
+        self,
+        convert: Callable[..., T],
+        path: Path,
+        *arguments: int,
+        abandoned: Callable[[], bool] | None = None,
+    ) -> T:
+        """Jobs take turns. One that is `abandoned` by the time of its turn is not done."""
         status = path.stat()
         job = (convert, path, status.st_mtime_ns, status.st_size, arguments)
         with self._lock:
+            if abandoned and abandoned():
+                raise Unshowable
             if job not in self._done:
                 self._done[job] = self._convert(convert, path, arguments)
             result = self._done[job]

@@ -2,10 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar
 
 from flask import (
     Blueprint,
@@ -31,6 +31,8 @@ from autograder.marking_page.view import view
 from autograder.wording import _
 
 screens = Blueprint("materials", __name__)
+
+T = TypeVar("T")
 
 PICTURE_TYPES = {
     ".png": "image/png",
@@ -156,10 +158,10 @@ def _shown(key: str, file: File) -> dict[str, Any]:
         if file.suffix in PICTURE_TYPES:
             return {"picture": url_for(".raw", key=key, file_key=file.key)}
         if start.startswith(b"%PDF") or file.suffix == ".pdf":
-            sizes = _converter().run(documents.pdf_page_sizes, file.path)
+            sizes = _converted(documents.pdf_page_sizes, file.path)
             return {"pages": sizes[: documents.MAX_PAGES], "cut": len(sizes) > documents.MAX_PAGES}
         if start.startswith(b"PK"):
-            return {"word": _converter().run(documents.word_html, file.path)}
+            return {"word": _converted(documents.word_html, file.path)}
         if file.suffix == ".ipynb" and (cells := _cells(file.path)):
             return {"cells": cells[:MAX_CELLS], "cut": len(cells) > MAX_CELLS}
     except documents.Unshowable:
@@ -168,8 +170,11 @@ def _shown(key: str, file: File) -> dict[str, Any]:
     return {} if "\0" in text else {"text": text, "cut": len(start) == MAX_TEXT_BYTES}
 
 
-def _converter() -> documents.Converter:
-    return cast(documents.Converter, current_app.extensions["converter"])
+def _converted(convert: Callable[..., T], path: Path, *arguments: int) -> T:
+    """A marker who moves quickly through the class leaves behind requests that nobody awaits."""
+    converter: documents.Converter = current_app.extensions["converter"]
+    abandoned = request.environ.get("waitress.client_disconnected")
+    return converter.run(convert, path, *arguments, abandoned=abandoned)
 
 
 def _cells(path: Path) -> list[tuple[Cell, list[tuple[str, str]]]]:
@@ -219,7 +224,7 @@ def raw(key: str, file_key: str) -> Response:
 @screens.get("/materials/<key>/<file_key>/<int:number>")
 def page(key: str, file_key: str, number: int) -> Response:
     try:
-        picture = _converter().run(documents.pdf_page, _file(key, file_key).path, number)
+        picture = _converted(documents.pdf_page, _file(key, file_key).path, number)
     except documents.Unshowable as error:
         raise UserError(_("This page cannot be drawn.")) from error
     return Response(picture, mimetype="image/jpeg")

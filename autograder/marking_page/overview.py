@@ -131,14 +131,15 @@ def download() -> Response:
 @screens.post("/markers/merge")
 def merge() -> Response:
     desk = view().desk
-    parsed = log.parse(request.files["file"].read(), desk.book.assignment, set())
+    parsed = log.parse(request.files["file"].read(), desk.book.assignment)
     if parsed.foreign:
         raise UserError(
             _("That file holds marks for the assignment {name}.", name=parsed.foreign[:100])
         )
     if parsed.damaged or not parsed.actions:
         raise UserError(_("That is not a marker's file, or it is damaged. Nothing was merged."))
-    new = [action for action in parsed.actions if action.id not in desk.entries.history.actions]
+    known = desk.entries.history.actions
+    new = [action for action in parsed.actions.values() if action.id not in known]
     if not new:
         return saved(said=_("Everything in that file is already here."))
     name = f"merged-{key_of(''.join(action.id for action in new))}{log.SUFFIX}"

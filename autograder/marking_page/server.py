@@ -14,8 +14,8 @@ from autograder.marking_page.desk import Desk
 from autograder.marking_page.documents import Converter
 from autograder.wording import _
 
-# A browser opens six connections, and those that wait for a report must leave one for a save.
-THREADS = 8
+# Requests that wait for a slow report must leave a thread for a save.
+THREADS = 32
 
 
 def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bool) -> None:
@@ -29,7 +29,7 @@ def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bo
     access, converter = Access(listener.getsockname()[1]), Converter()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(desk, access, converter)
-    server = create_server(app, sockets=[listener], threads=THREADS, ident="")
+    server = create_server(app, sockets=[listener], threads=THREADS, channel_request_lookahead=1)
     try:
         announce(access.address)
         if browser:

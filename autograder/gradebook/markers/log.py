@@ -5,7 +5,7 @@ import hashlib
 import os
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import filelock
@@ -32,14 +32,15 @@ class Versioned(msgspec.Struct):
 class Parsed(msgspec.Struct):
     """What one file holds."""
 
-    actions: list[Action] = []
+    # By the line that holds each.
+    actions: dict[bytes, Action] = {}
     damaged: int = 0
     # The other assignment that some of its lines belong to.
     foreign: str = ""
 
 
-def parse(content: bytes, assignment: str, skip: set[bytes]) -> Parsed:
-    """The actions on the lines that are not in `skip`, which gains those lines."""
+def parse(content: bytes, assignment: str, skip: Container[bytes] = ()) -> Parsed:
+    """The actions on the lines that are not in `skip`."""
     parsed = Parsed()
     for line in _lines(content):
         if line in skip:
@@ -50,8 +51,7 @@ def parse(content: bytes, assignment: str, skip: set[bytes]) -> Parsed:
         elif action.assignment != assignment:
             parsed.foreign = action.assignment
         else:
-            parsed.actions.append(action)
-            skip.add(line)
+            parsed.actions[line] = action
     return parsed
 
 
@@ -79,6 +79,7 @@ class Log:
         self.folder, self.assignment = folder, assignment
         self._states: dict[Path, tuple[int, int]] = {}
         self._lines: set[bytes] = set()
+        self._unreturned: list[Action] = []
         self._warnings: dict[Path, list[Message]] = {}
         # For each sound file, how far it has been read, and the line that ends there.
         self._ends: dict[Path, tuple[int, bytes]] = {}
@@ -88,14 +89,14 @@ class Log:
         return [warning for warnings in self._warnings.values() for warning in warnings]
 
     def refresh(self) -> list[Action]:
-        """The actions that no earlier call has returned."""
-        found = []
+        """The actions that no earlier call has returned. A call that fails loses none."""
         present = dict(self._files())
         for path, state in present.items():
             if self._states.get(path) != state:
-                found += self._read(path, size=state[0])
+                self._read(path, size=state[0])
         self._states = present
         self._warnings = {path: self._warnings[path] for path in present}
+        found, self._unreturned = self._unreturned, []
         return found
 
     def _files(self) -> Iterator[tuple[Path, tuple[int, int]]]:
@@ -108,7 +109,7 @@ class Log:
                 status = path.stat()
                 yield path, (status.st_size, status.st_mtime_ns)
 
-    def _read(self, path: Path, size: int) -> list[Action]:
+    def _read(self, path: Path, size: int) -> None:
         name = path.relative_to(self.folder).as_posix()
         if size > MAX_FILE_MB << 20:
             raise UserError(
@@ -118,7 +119,10 @@ class Log:
                     limit=MAX_FILE_MB,
                 )
             )
-        parsed = parse(self._unread(path), self.assignment, self._lines)
+        content, end = self._unread(path)
+        parsed = parse(content, self.assignment, self._lines)
+        self._lines.update(parsed.actions)
+        self._unreturned += parsed.actions.values()
         warnings = self._warnings[path] = []
         if parsed.damaged:
             warnings.append(
@@ -139,19 +143,17 @@ class Log:
             )
         if warnings:
             self._ends.pop(path, None)
-        return parsed.actions
+        elif content:
+            self._ends[path] = (end, content[content.rfind(b"\n", 0, -1) + 1 :])
 
-    def _unread(self, path: Path) -> bytes:
-        """What has been appended to a file since it was read, or all of it if it was replaced."""
+    def _unread(self, path: Path) -> tuple[bytes, int]:
+        """What was appended to a file since it was read, or else all of it, and where it ends."""
         position, last_line = self._ends.get(path, (0, b""))
         with path.open("rb") as file:
             file.seek(position - len(last_line))
             if file.read(len(last_line)) != last_line:
                 file.seek(0)
-            content = file.read()
-            if content:
-                self._ends[path] = (file.tell(), content[content.rfind(b"\n", 0, -1) + 1 :])
-        return content
+            return file.read(), file.tell()
 
     def file_of(self, marker: str) -> Path:
         """A copy of the results gets files of its own, so copying them back overwrites nothing."""

@@ -79,8 +79,8 @@ class Pen:
                     or opinion.points in (None, points)
                 )
             ]
-            answer = work.of(question_id)
-            mark = Mark(student, question_id, draft.items, draft.extra, draft.comment, answer)
+            mark = Mark(student, question_id, draft.items, draft.extra, draft.comment)
+            mark = structs.replace(mark, answer=work.of(question_id), out_of=question.points)
             changes.append(Change(mark, tuple(replaced)))
         self._save(changes)
 

@@ -29,6 +29,8 @@ class Mark(Value, frozen=True):
     extra: Points | None = None
     comment: str = ""
     answer: AnswerDigest = AnswerDigest()
+    # The question's points at the time.
+    out_of: Points = 0
 
 
 class Item(Value, frozen=True):

@@ -110,6 +110,14 @@ def _fault(opinion: Opinion, question: Question, rubric: Rubric) -> Message | No
                 question=question.id,
                 item=item.text,
             )
+    # Items follow the rubric to its new points. A number that was typed cannot.
+    if opinion.mark.extra is not None and opinion.mark.out_of != question.points:
+        return message(
+            "The mark for {question} was given out of {earlier}, and the question now has {most}.",
+            question=question.id,
+            earlier=f"{opinion.mark.out_of:g}",
+            most=f"{question.points:g}",
+        )
     if not 0 <= (opinion.points or 0) <= question.points:
         return message(
             "The mark for {question} comes to {points}, which is outside 0 to {most}.",

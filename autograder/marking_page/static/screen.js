@@ -9,7 +9,7 @@ export class Refusal extends Error {}
 
 let shownPath = location.pathname;
 let paneSource = "";
-let paneRequests = 0;
+let paneRequest = new AbortController();
 // The kind of file that the marker last chose to see beside an answer.
 let paneKind = "";
 let saidTimer;
@@ -20,7 +20,8 @@ export async function ask(address, options = {}) {
     response = await fetch(address, { ...options, headers: { Accept: "application/json" } });
   } finally {
     // Status 403 comes from a new server on the same port, which has a new secret.
-    find("#offline").hidden = Boolean(response) && response.status !== 403;
+    const isLost = response ? response.status === 403 : !options.signal?.aborted;
+    find("#offline").hidden = !isLost;
   }
   if (!response.ok) throw new Refusal((await response.json()).problem);
   return response;
@@ -88,14 +89,15 @@ export function fillPane() {
 
 // Nothing waits for this, since a report may take a moment to convert.
 export async function openInPane(address, kind) {
-  const request = ++paneRequests;
+  paneRequest.abort();
+  paneRequest = new AbortController();
+  const { signal } = paneRequest;
   const pane = find("#materials");
   paneKind = kind;
   try {
-    const html = await (await ask(address)).text();
-    if (request === paneRequests) pane.innerHTML = html;
+    pane.innerHTML = await (await ask(address, { signal })).text();
   } catch (error) {
-    if (request === paneRequests && error instanceof Refusal) pane.textContent = error.message;
+    if (error instanceof Refusal) pane.textContent = error.message;
   }
 }
 
