@@ -68,7 +68,7 @@ def test_a_student_goes_from_the_first_cell_to_the_zip(autograder, notebook, tmp
     fill_in(notebook)
     text = notebook.read_text("utf-8")
     filled = text.replace(r"id=\"\", name=\"\"", r"id=\"007\", name=\"Student 07\"")
-    notebook.write_text(re.sub(r"\*✎[^*]*\*", "Too small is slow.", filled, count=1), "utf-8")
+    notebook.write_text(re.sub(r"\*\\u270e[^*]*\*", "Too small is slow.", filled, count=1), "utf-8")
     outputs = execute(notebook)
     for name in EXERCISES:
         assert any(f"✔ {name}" in output for output in outputs[:-1])

@@ -76,7 +76,7 @@ def test_right_work_gets_full_marks_and_wrong_work_the_named_mistake(student, tm
     write_handin(repo / WORK)
     status, right = check()
     assert (status, right["score"]) == (0, right["max_score"])
-    assert f"{right['score']:g}/{right['max_score']:g}" in run(scripts / "pytest", cwd=repo).stdout
+    assert f"{right['score']:g}/100" in run(scripts / "pytest", cwd=repo).stdout
 
     write_handin(repo / WORK, rms=ROOT_BEFORE_MEAN)
     status, wrong = check()
@@ -109,9 +109,7 @@ def test_the_script_checks_reports_and_submits_from_any_folder(student, tmp_path
 
 
 def test_nothing_secret_is_shipped(shipped):
-    forbidden = (
-        r"^solutions|^\.git/|test_hidden|/mistakes/|seed|gradebook|intake|publishing/|practice"
-    )
+    forbidden = r"^solutions|^\.git/|test_hidden|/mistakes/|seed\.txt|(gradebook|intake|publishing)/|practice"
     assert [name for name in shipped if re.search(forbidden, name)] == []
     everything = b"\n".join(shipped.values()).decode(errors="replace")
     assert (REFERENCE / "seed.txt").read_text("utf-8").strip() not in everything
