@@ -109,7 +109,8 @@ def test_the_script_checks_reports_and_submits_from_any_folder(student, tmp_path
 
 
 def test_nothing_secret_is_shipped(shipped):
-    forbidden = r"^solutions|^\.git/|test_hidden|/mistakes/|seed\.txt|(gradebook|intake|publishing)/|practice"
+    forbidden = r"^solutions|^\.git/|test_hidden|/mistakes/|seed\.txt|practice"
+    forbidden += "|(gradebook|intake|marking_page|publishing)/"
     assert [name for name in shipped if re.search(forbidden, name)] == []
     everything = b"\n".join(shipped.values()).decode(errors="replace")
     assert (REFERENCE / "seed.txt").read_text("utf-8").strip() not in everything

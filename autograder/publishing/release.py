@@ -28,6 +28,7 @@ def nbgrader_course(assignment: Assignment) -> Files:
     }
     notebook = f"{name}.ipynb"
     refuse_leaks(assignment.course, {**released, notebook: source_notebook(assignment, stub_of)})
+    released = _with_feedback_zipped(released)
     return {
         **inside(f"source/{name}", {**released, notebook: source_notebook(assignment, str)}),
         **inside(f"hidden/{name}", contents.checker(assignment) | contents.hidden_key(assignment)),
@@ -43,14 +44,30 @@ def gradescope_zip(assignment: Assignment) -> Files:
         "run_autograder": template("gradescope/run_autograder"),
     }
     refuse_leaks(assignment.course, files)
+    files |= inside("course", contents.hidden_key(assignment))
+    return {f"{assignment.name}-gradescope.zip": _zipped(files)}
+
+
+def _zipped(files: Files) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in (files | inside("course", contents.hidden_key(assignment))).items():
+        for name, content in files.items():
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the modes count in a zip made on Windows too
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return {f"{assignment.name}-gradescope.zip": packed.getvalue()}
+    return packed.getvalue()
+
+
+def _with_feedback_zipped(files: Files) -> Files:
+    """nbgrader hands out no folder called feedback, so that part of the engine goes in a zip."""
+    part = {name: files[name] for name in files if name.startswith("autograder/feedback/")}
+    others = {name: files[name] for name in files if name not in part}
+    others["autograder/__init__.py"] += b'\n__path__.append(__path__[0] + "/feedback.zip")\n'
+    others["autograder/feedback.zip"] = _zipped(
+        {name.removeprefix("autograder/"): content for name, content in part.items()}
+    )
+    return others
 
 
 def classroom50_bundle(assignment: Assignment) -> Files:
