@@ -110,6 +110,9 @@ def test_a_right_hand_in_may_use_the_usual_libraries(root):
             return LinearRegression(fit_intercept=False, tol=1e-15).fit(pd.DataFrame(X), y).coef_
     """
     write_handin(handed_in(root) / "my work", normalEqn=fitted)
+    # The assignment forbids scikit-learn in this function, which is no matter of installation.
+    settings = root / "source/course/assignments" / NAME / "assignment.toml"
+    settings.write_text(settings.read_text("utf-8").replace('["sklearn", ', "["), "utf-8")
     score, tests = results_of(root)
     assert (score, {test["status"] for test in tests.values()}) == (100, {"passed"})
 

@@ -171,6 +171,8 @@ def test_forbidden_actions_raise_and_carry_no_other_penalty(course, tmp_path, sa
 
 @guarded
 def test_ordinary_work_is_allowed(course, tmp_path, sandbox):
+    settings = course / "assignments/linear_regression/assignment.toml"
+    settings.write_text(settings.read_text("utf-8").replace('["sklearn", ', "["), "utf-8")
     dataset = in_guest(course / "data/housing.txt")
     actions = {
         "dataset": f"assert np.loadtxt({dataset!r}).shape == (506, 14)",

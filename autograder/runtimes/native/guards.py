@@ -150,10 +150,12 @@ def _compiled_filter(allowed_calls: str) -> FilterProgram:
     rules.add_rule(seccomp.ALLOW, "clone", is_thread)
     # A filter cannot see clone3's flags. This answer makes the C library use clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        code = file.read()
+    # The filter fits in a pipe, which works on a full disk too.
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        rules.export_bpf(pipe)
+    with os.fdopen(reading, "rb") as pipe:
+        code = pipe.read()
     return FilterProgram(len(code) // 8, code)
 
 
