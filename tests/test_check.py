@@ -13,6 +13,8 @@ import pytest
 from grading import run_here
 from support import EXERCISES, REFERENCE, ROOT, write_handin
 
+from autograder.platforms import classroom50, nbgrader_marks
+
 NO_HALF = """
     import numpy as np
 
@@ -171,3 +173,14 @@ def test_a_file_that_cannot_be_read_is_named_beside_the_stubs(tmp_path):
     done = run_here("check", tmp_path)
     assert done.returncode == 1
     assert "! mine.ipynb is not a valid notebook" in done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("platform", [classroom50, nbgrader_marks])
+def test_a_platform_records_no_zero_for_work_that_cannot_be_read(platform, tmp_path, capsys):
+    (tmp_path / "mine.ipynb").write_text("{")
+    with pytest.raises(SystemExit) as stop:
+        platform.main(tmp_path)
+    assert stop.value.code
+    assert "mine.ipynb is not a valid" in f"{capsys.readouterr().out} {stop.value.code}"
+    assert not (tmp_path / "result.json").exists()

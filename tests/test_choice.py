@@ -309,7 +309,7 @@ def test_drafts_copies_and_other_weeks_under_random_names_cost_nothing(mark_all,
         somewhere(LOGISTIC),
         somewhere(SUPPLIED),
         somewhere(rng.choice(list(TEMPLATES.values()))),
-        one_file_each(f"{home}{name()}/", DRAFTS),
+        one_file_each(rng.choice([home, ""]) + f"{name()}/", DRAFTS),
     ]
     files = {file: text for each in (*rng.sample(clutter, 4), own) for file, text in each.items()}
     assert mark_all(files).score == 100, sorted(files)

@@ -15,6 +15,8 @@ from support import ROOT, results_in
 from autograder.checking.marker import Marker
 from autograder.report.build import build_report
 
+pytestmark = pytest.mark.slow
+
 NAME = "regression_in_practice"
 ASSIGNMENT = COURSE.assignment(NAME)
 STYLES = ROOT / "tests" / "handins" / NAME

@@ -46,15 +46,12 @@ def _check(marker: "Marker", work: Path, options: Namespace) -> int:
     import msgspec
 
     from autograder.course.files import write_atomically
-    from autograder.feedback.terminal import render
+    from autograder.feedback.terminal import is_modern_console, needs_plain_signs, render
     from autograder.feedback.wording import worded
 
     scorecard = marker.mark(work, options.only)
-    # Windows' older consoles have neither the signs nor the colours.
-    modern = sys.platform != "win32" or (sys.stdout.isatty() and "WT_SESSION" in os.environ)
-    colour = modern and _is_screen() and not os.environ.get("NO_COLOR")
-    plain = not (modern and (sys.stdout.encoding or "").lower().startswith("utf"))
-    print(render(scorecard, colour=colour, plain=plain), flush=True)
+    colour = is_modern_console() and _is_screen() and not os.environ.get("NO_COLOR")
+    print(render(scorecard, colour=colour, plain=needs_plain_signs()), flush=True)
     if options.json:
         encoded = msgspec.json.encode(worded(scorecard.for_student()))
         write_atomically(options.json, msgspec.json.format(encoded) + b"\n")

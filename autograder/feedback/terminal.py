@@ -1,5 +1,7 @@
 """A scorecard as text: the first thing to fix in each exercise."""
 
+import os
+import sys
 from collections.abc import Container, Iterator
 
 from autograder.course.text import one_line
@@ -45,6 +47,15 @@ def render(
     for reason in hold_reasons(card):
         lines += ["", *_wrapped(str(reason), "! ")]
     return "\n".join([*lines, "", *_wrapped(total(card))])
+
+
+def is_modern_console() -> bool:
+    """Windows' older consoles have neither the signs nor the colours."""
+    return sys.platform != "win32" or (sys.stdout.isatty() and "WT_SESSION" in os.environ)
+
+
+def needs_plain_signs() -> bool:
+    return not (is_modern_console() and (sys.stdout.encoding or "").lower().startswith("utf"))
 
 
 def total(card: Scorecard) -> str:

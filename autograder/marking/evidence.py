@@ -7,6 +7,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.course.settings import Exercise
@@ -24,7 +25,7 @@ class Evidence(NamedTuple):
     draft_marks: int
     # Its file is named for the exercise or for the assignment.
     has_own_name: bool
-    depth: int
+    folder: PurePosixPath
 
 
 class Survey:
@@ -58,20 +59,21 @@ class Survey:
 
     def evidence(self, candidate: Candidate) -> Evidence:
         file = candidate.start.file
+        folder = PurePosixPath(file).parent
         has_own_name = candidate.in_own_file or folded_stem(file) == self.assignment
-        return Evidence(self.held_with(file), draft_marks(file), has_own_name, file.count("/"))
+        return Evidence(self.held_with(file), draft_marks(file), has_own_name, folder)
 
     def tiers(self, candidates: list[Candidate], exercise: Exercise) -> list[list[Candidate]]:
         """Groups of equals, from the best evidence down. In each, the first wins a tie."""
         if len(candidates) <= 1:
             return [candidates] if candidates else []
         evidence = {candidate: self.evidence(candidate) for candidate in candidates}
+        naming = {candidate: _naming_rank(candidate, exercise) for candidate in candidates}
 
         def gives_way(one: Candidate, other: Candidate) -> bool:
-            naming, other_naming = _naming_rank(one, exercise), _naming_rank(other, exercise)
             if one.start.file == other.start.file:
-                return other_naming < naming
-            return other_naming <= naming and _outweighs(evidence[other], evidence[one])
+                return naming[other] < naming[one]
+            return naming[other] <= naming[one] and _outweighs(evidence[other], evidence[one])
 
         tiers = []
         rest = sorted(candidates, key=lambda each: _preference(each, evidence[each], exercise))
@@ -128,8 +130,8 @@ def _advantages(one: Evidence, other: Evidence) -> tuple[bool, ...]:
     return (
         one.exercises_held > other.exercises_held,
         one.draft_marks < other.draft_marks,
-        # A deeper folder of files with our names is as often a copy that was put away.
-        one.has_own_name and not other.has_own_name and one.depth <= other.depth,
+        # A folder apart whose files have our names is as often a copy that was put away.
+        one.has_own_name and not other.has_own_name and other.folder.is_relative_to(one.folder),
     )
 
 
@@ -149,7 +151,7 @@ def _preference(candidate: Candidate, evidence: Evidence, exercise: Exercise) ->
         -evidence.exercises_held,
         evidence.draft_marks,
         not evidence.has_own_name,
-        evidence.depth,
+        len(evidence.folder.parts),
         -(start.cell or 0),
         -start.line,
         candidate.digest,

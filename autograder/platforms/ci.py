@@ -13,7 +13,7 @@ from autograder.course.errors import UserError
 from autograder.course.files import decode, write_atomically
 from autograder.course.layout import Assignment, find_course
 from autograder.feedback.junit import junit_xml
-from autograder.feedback.terminal import render
+from autograder.feedback.terminal import needs_plain_signs, render
 from autograder.feedback.wording import hold_reasons
 from autograder.marking.scorecard import Location, Scorecard
 from autograder.platforms.feedback import as_markdown, code_block, likely_cause
@@ -89,7 +89,7 @@ def point_at_lines(assignment: Assignment, scorecard: Scorecard) -> None:
 def check(assignment: Assignment) -> int:
     with only_text(), Marker(assignment) as marker:
         scorecard = marker.mark(assignment.folder)
-        print(render(scorecard))
+        print(render(scorecard, plain=needs_plain_signs()))
     summarise(as_markdown(scorecard))
     for reason in hold_reasons(scorecard):
         annotate("error", str(reason), title=_("Not all of your work could be checked"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.checking.marker import Marker
 from autograder.course.files import write_atomically
 from autograder.course.layout import carried_course
-from autograder.feedback.terminal import render
+from autograder.feedback.terminal import needs_plain_signs, render
 from autograder.marking.scorecard import ExerciseResult
 from autograder.platforms.ci import only_text
 from autograder.platforms.feedback import as_markdown
@@ -29,7 +29,7 @@ def main(checkout: Path) -> None:
     course.use_wording(None)
     with only_text(), Marker(course.assignment(), sandbox="preferred", choice="native") as marker:
         scorecard = marker.mark(checkout)
-        print(render(scorecard))
+        print(render(scorecard, plain=needs_plain_signs()))
     # A run that fails records no score, and the log says why.
     if scorecard.holds:
         raise SystemExit(2)
