@@ -82,7 +82,12 @@ def test_grades_csv_has_its_documented_columns(results):
 def test_what_cannot_be_graded_is_no_zero_and_its_student_is_told_why(tmp_path):
     (write_students(tmp_path / "in", "a") / "b").mkdir()
     (tmp_path / "in" / "b" / "photo.txt").write_text("made up", "utf-8")
+    write_handin(tmp_path / "in" / "c", rms=None)
+    (tmp_path / "in" / "c" / "cut.ipynb").write_text('{"cells": [{"source": "def rms(', "utf-8")
     grade(tmp_path / "in", out := tmp_path / "out")
+    assert (grades(out)["c"]["status"], result(out, "c")["score"]) == ("needs_attention", None)
+    assert "cut.ipynb" in feedback(out, "c")
+    assert "computeCost" in (out / "instructor" / "students" / "c.html").read_text("utf-8")
     row = grades(out)["b"]
     assert (row["status"], row["auto_score"], row["total"]) == ("needs_attention", "", "")
     assert "photo.txt" in row["notes"]
