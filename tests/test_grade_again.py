@@ -19,7 +19,8 @@ from grading import (
     write_class,
     write_students,
 )
-from support import write_handin
+from sandboxes import needs_deno
+from support import results_in, write_handin
 
 from autograder.cli import main
 from autograder.gradebook.store import Store
@@ -184,3 +185,13 @@ def test_students_whom_a_killed_run_had_graded_stay_in_the_class(graded, tmp_pat
     wait_until(lambda: not alive(family), 20)
     grade(handins, out)
     assert totals(out).items() >= {"a": "100", "s000": "100", "s001": "100"}.items()
+
+
+@needs_deno
+@pytest.mark.wasm
+def test_asking_for_webassembly_regrades_and_auto_then_reuses(graded):
+    handins, out = graded
+    said = grade(handins / "a", out, "--sandbox", "wasm")
+    assert "No score changed" in said
+    assert {result["isolation"] for result in results_in(out).values()} == {"wasm"}
+    assert "(3 unchanged" in grade(handins, out)

@@ -133,7 +133,7 @@ def test_feedback_marks_the_line_and_names_the_cause(browser, out):
     assert texts(browser, ".total") == [f"{totals(out)['10_broken']} / 100"]
     assert [line.strip() for line in texts(browser, "mark")] == [
         "return np.linalg.inv(X.T @ X @ X.T @ y",
-        "return np.sqrt(np.sum(squares) / m)",
+        "return np.sqrt(np.sum(squares) / count)",
     ]
     browser.get((out / "students" / "05_wrong_update" / "feedback.html").as_uri())
     assert "Likely cause" in texts(browser, "#gradientDescent")[0]

@@ -4,4 +4,4 @@ import numpy as np
 
 def rms(predicted, actual):
     squares = (predicted - actual) ** 2
-    return np.sqrt(np.sum(squares) / m)
+    return np.sqrt(np.sum(squares) / count)
