@@ -133,16 +133,19 @@ def fail(error):
     raise error
 
 faults = {
-    "b": lambda: fail(GraderFault("The server stopped.")),
-    "c": lambda: 1 / 0,
-    "d": lambda: os._exit(9),
+    "b": lambda card: fail(GraderFault("The server stopped.")),
+    "c": lambda card: 1 / 0,
+    "d": lambda card: os._exit(9),
+    # No page can be drawn from this.
+    "f": lambda card: setattr(card.exercises[0], "max_score", 0),
 }
 mark = LocalRunner.mark
 
 def faulty(self, handin):
+    card = mark(self, handin)
     for note in handin.root.glob("*.txt"):
-        faults[note.stem]()
-    return mark(self, handin)
+        faults[note.stem](card)
+    return card
 
 LocalRunner.mark = faulty
 sys.exit(main())
@@ -151,16 +154,16 @@ sys.exit(main())
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only forked workers inherit the faults")
 def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(tmp_path):
-    handins, out = write_students(tmp_path / "in", *"abcde"), tmp_path / "out"
-    for student in "bcd":
+    handins, out = write_students(tmp_path / "in", *"abcdefg"), tmp_path / "out"
+    for student in "bcdf":
         (handins / student / f"{student}.txt").touch()
     with running("-c", FAULTY_GRADER, "grade", handins, "--out", out, "--jobs", 1) as process:
         said, _ = process.communicate(timeout=120)
     assert process.returncode == 0, said
-    assert totals(out) == {"a": "100", "b": "", "c": "", "d": "", "e": "100"}
-    assert said.count("The grader failed, not the student") == 3
+    assert totals(out) == dict.fromkeys("aeg", "100") | dict.fromkeys("bcdf", "")
+    assert said.count("The grader failed, not the student") == 4
     assert "The grader failed, not the student" in grades(out)["b"]["notes"]
-    assert grade(handins / "a", out).count("needs attention -> 100") == 3
+    assert grade(handins / "a", out).count("needs attention -> 100") == 4
 
 
 def test_no_path_of_this_machine_reaches_a_student(course, tmp_path):
@@ -289,3 +292,13 @@ def test_a_locale_that_cannot_spell_a_name_gets_one_line(autograder, tmp_path):
     done = autograder("grade", handins, "--out", tmp_path / "out", env=ascii_only)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "PYTHONUTF8=1" in done.stderr
+
+
+@linux_only
+def test_a_hand_in_too_deep_to_keep_is_graded_and_listed(tmp_path):
+    handins = write_students(tmp_path / "in", "a", "b")
+    (deep := handins.joinpath("b", *["d" * 100] * 20)).mkdir(parents=True)
+    (deep / "notes.txt").touch()
+    grade(handins, out := tmp_path.joinpath(*["o" * 100] * 21))
+    assert totals(out) == {"a": "100", "b": "100"}
+    assert "could not be kept" in grades(out)["b"]["notes"]

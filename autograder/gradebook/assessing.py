@@ -14,7 +14,7 @@ from autograder.gradebook.records import GUARDED, Files, KeptHandIn, Record, Rec
 from autograder.gradebook.runners import Runner, RunnerLost, RunOptions
 from autograder.gradebook.similarity import fingerprint
 from autograder.intake.ids import portable
-from autograder.languages.handin import read_handin, walk
+from autograder.languages.handin import HandIn, read_handin, walk
 from autograder.protocol.errors import GraderFault
 from autograder.report.answers import read_answers
 from autograder.wording import Message, message
@@ -100,12 +100,12 @@ class Assessor:
         try:
             code = read_handin(work)
             record.scorecard = self.runner.mark(code)
-            texts = [(source.file, "\n".join(source.cells)) for source in code.sources]
-            record.fingerprint = fingerprint(texts, record.answers, record.scorecard)
         except RunnerLost:
             raise
         except Exception as error:
-            record.scorecard, record.holds = None, [explain(error)]
+            record.holds = [explain(error)]
+        else:
+            _add_fingerprint(record, code)
         if record.scorecard is None or hold_reasons(record.scorecard):
             # The cause may lie in this machine, and be gone by the next run.
             record.marked_from = ""
@@ -162,6 +162,17 @@ class Assessor:
         if work and record.scorecard and self.freshness.needs_report(row, record):
             self.add_report(record, row, work, folder)
         return record
+
+
+def _add_fingerprint(record: Record, code: HandIn) -> None:
+    """Similarity changes no score, so a fault in it holds nobody."""
+    texts = [(source.file, "\n".join(source.cells)) for source in code.sources]
+    try:
+        record.fingerprint = fingerprint(texts, record.answers, record.scorecard)
+    except Exception as error:
+        record.notes.append(
+            message("It was not compared with the other hand-ins. {cause}", cause=explain(error))
+        )
 
 
 def _documents_in(work: Path) -> list[Path]:

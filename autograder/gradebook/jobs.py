@@ -10,9 +10,10 @@ from pathlib import Path
 
 from msgspec import structs
 
+from autograder.course.errors import UserError
 from autograder.feedback.wording import doubts, hold_reasons
 from autograder.gradebook.adjustments import Adjustment
-from autograder.gradebook.assessing import Assessor, Freshness, files_are_there
+from autograder.gradebook.assessing import Assessor, Freshness, explain, files_are_there
 from autograder.gradebook.keeping import keep_handin, working_copy
 from autograder.gradebook.markers import StudentEntries
 from autograder.gradebook.merging import Arrival
@@ -83,10 +84,18 @@ class JobDoer:
         self._files = StudentFiles(self._store, plan.book)
 
     def __call__(self, job: Job) -> Done:
+        try:
+            return self._do(job)
+        except (UserError, OSError):
+            raise
+        except Exception as error:
+            # A fault of ours that one hand-in brings out must not stop the rest of the class.
+            return hold_student(self._store, job, explain(error))
+
+    def _do(self, job: Job) -> Done:
         """The record is written after the files that it lists, so it never vouches for half."""
         row = job.row
-        if job.arrival:
-            keep_handin(self._store, job.arrival)
+        not_kept = keep_handin(self._store, job.arrival) if job.arrival else []
         earlier = self._store.read_record(row)
         record, not_regraded = self._record(job, earlier)
         record = structs.replace(record, student=row.student, handin=row.handin)
@@ -94,6 +103,7 @@ class JobDoer:
             self._store.write_record(row, record)
         done = Done(row, graded=bool(record.scorecard) and not _is_reused(record, earlier))
         enter(row, record)
+        row.marking_notes += not_kept
         if not_regraded:
             self._mention_not_regraded(row, record)
         if record.scorecard:
@@ -148,6 +158,24 @@ class JobDoer:
             row.auto_score, row.exercises = None, {}
         else:
             row.marking_notes.append(note)
+
+
+def hold_student(store: Store, job: Job, reason: Message) -> Done:
+    """The outcome of a job that could not be done. The next run tries it again."""
+    row = job.row
+    if job.arrival:
+        keep_handin(store, job.arrival)
+    earlier = store.read_record(row) or Record()
+    record = Record(
+        student=row.student,
+        handin=row.handin,
+        documents=earlier.documents,
+        report=earlier.report,
+        holds=[reason],
+    )
+    store.write_record(row, record)
+    enter(row, record)
+    return Done(row)
 
 
 def _is_reused(record: Record, earlier: Record | None) -> bool:

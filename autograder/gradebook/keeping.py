@@ -1,5 +1,6 @@
 """Putting files in the results and taking them out, without losing anything that a person did."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -16,38 +17,39 @@ from autograder.gradebook.merging import Arrival, Merged
 from autograder.gradebook.records import Files, KeptHandIn, Record, Row
 from autograder.gradebook.store import FEEDBACK_PAGE, RESULT_FILE, Store
 from autograder.languages.handin import walk
-from autograder.wording import _
+from autograder.wording import Message, _, message
 
 # A hand-in is copied under this suffix and then renamed, so that a kept one is always whole.
 PARTIAL = ".partial"
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def keep_handin(store: Store, arrival: Arrival) -> None:
+def keep_handin(store: Store, arrival: Arrival) -> list[Message]:
+    """Returns a note if this one hand-in cannot be kept, as when its paths are too long."""
     target = store.handins / arrival.handin.folder
     if target.is_dir():
         if _is_intact(target, arrival.handin):
-            return
+            return []
         with suppress(FileNotFoundError):
             target.rename(_free_path(target))
+    store.handins.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f"{os.urandom(4).hex()}{PARTIAL}")
     try:
-        store.handins.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f"{os.urandom(4).hex()}{PARTIAL}")
         _copy_files(arrival.folder, draft)
-        try:
-            draft.rename(target)
-        except OSError:
-            # Another member of the group may have been quicker.
-            shutil.rmtree(draft)
-            if not target.is_dir():
-                raise
+        draft.rename(target)
     except OSError as error:
-        raise UserError(
-            _(
-                "Cannot keep a hand-in in {path}: {cause}. Make room or choose another --out.",
-                path=target,
-                cause=error.strerror,
-            )
-        ) from error
+        shutil.rmtree(draft, ignore_errors=True)
+        if error.errno in DISK_FULL:
+            raise UserError(
+                _(
+                    "The disk that holds {path} is full. Make room, and run again.",
+                    path=store.folder,
+                )
+            ) from error
+        # Another member of the group may have been quicker.
+        if not target.is_dir():
+            return [message("Its files could not be kept ({cause}).", cause=error.strerror)]
+    return []
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from autograder.gradebook.assessing import Freshness, grader_failed
 from autograder.gradebook.changes import changes_between
 from autograder.gradebook.courses import record_course
 from autograder.gradebook.digests import digest_of
-from autograder.gradebook.jobs import Done, Job, Plan, enter
-from autograder.gradebook.keeping import keep_handin, rearrange
+from autograder.gradebook.jobs import Done, Job, Plan, hold_student
+from autograder.gradebook.keeping import rearrange
 from autograder.gradebook.merging import Merger
-from autograder.gradebook.records import Gradebook, Record, Row
+from autograder.gradebook.records import Gradebook, Row
 from autograder.gradebook.request import Progress, Request
 from autograder.gradebook.results import Results
 from autograder.gradebook.similarity import Compared, write_similar
@@ -143,20 +143,7 @@ class Run:
 
     def _held(self, job: Job) -> Done:
         """A student whose worker process ended, as when the system ran out of memory."""
-        row, store = job.row, self._store
-        if job.arrival:
-            keep_handin(store, job.arrival)
-        earlier = store.read_record(row) or Record()
-        record = Record(
-            student=row.student,
-            handin=row.handin,
-            documents=earlier.documents,
-            report=earlier.report,
-            holds=[grader_failed(message("a worker process ended"))],
-        )
-        store.write_record(row, record)
-        enter(row, record)
-        return Done(row)
+        return hold_student(self._store, job, grader_failed(message("a worker process ended")))
 
     def _compare_work(self) -> int:
         """Write what needs the whole class's work. Returns the number of groups that are alike."""
