@@ -141,8 +141,7 @@ class Assessor:
         else:
             files = {f"report/{name}": content for name, content in built.files.items()}
             record.report_notes = [Message(built.pdf_problem)] if built.pdf_problem else []
-            # With no PDF, try again next time: the font may be there by then.
-            if not built.pdf_problem:
+            if not built.is_provisional:
                 record.report_from = self.freshness.report_from(row, record)
         record.report = place_files(folder, files, record.report)
 

@@ -53,6 +53,8 @@ class RunOptions:
 class BuiltReport:
     files: dict[str, bytes]
     pdf_problem: str | None
+    # A font or a library was lacking, and may be there on the next run.
+    is_provisional: bool
 
 
 class Runner(Protocol):
@@ -100,7 +102,9 @@ class LocalRunner:
             self._check_open()
             # The figures are inside both documents.
             files = {path.name: path.read_bytes() for path in built.files if path.stem == "report"}
-            return BuiltReport(files, built.pdf_problem)
+            return BuiltReport(
+                files, built.pdf_problem, built.is_provisional or bool(built.pdf_problem)
+            )
 
     def close(self) -> None:
         self._closed = True
