@@ -97,7 +97,8 @@ def test_the_zip_has_its_scripts_and_the_key_but_no_solution(archive):
     for script in ("setup.sh", "run_autograder"):
         assert archive.getinfo(script).external_attr >> 16 & 0o111
     secret = [name for name in archive.namelist() if "solutions/" in name]
-    assert secret == [f"course/solutions/{NAME}/key.json"]
+    folder = f"course/solutions/{NAME}"
+    assert secret == [f"{folder}/key.json", f"{folder}/translations/zh.po"]
     assert not {Path(name).stem for name in archive.namelist()} & {*EXERCISES, "test_hidden"}
 
 
