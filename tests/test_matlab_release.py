@@ -175,3 +175,17 @@ def test_an_octave_behind_a_script_is_guarded_too(tmp_path, no_octave):
     handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
     run_autograder("grade", handins, "--out", out, env=no_octave)
     assert [row["total"] for row in grades(out).values()] == ["100", "100", "100"]
+
+
+def test_a_live_check_holds_matlab_code_and_marks_python(course, tmp_path):
+    folder = course / "assignments" / NAME
+    checks = (folder / "test_public.py").read_text("utf-8")
+    live = "@pytest.mark.live\n@points(1)\ndef test_rms_contract(student):\n"
+    live += '    """No error at all."""\n    assert student.rms(Y, Y) == 0\n'
+    start = checks.index("@points(1)\ndef test_rms_contract")
+    (folder / "test_public.py").write_text(checks[:start] + live, "utf-8")
+    run_autograder("build", "--assignment", NAME, cwd=course, env={"PATH": ""})
+    handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
+    run_autograder("grade", handins, "--out", out, "--allow-unsandboxed", cwd=course)
+    assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
+    assert "Python code only" in (out / "index.html").read_text("utf-8")

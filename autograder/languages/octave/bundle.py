@@ -48,7 +48,8 @@ class Bundle:
         # For each line of the bundle, the function and the line of its file that it came from.
         self.origins: list[tuple[Definition, int] | None] = []
         self.pieces: list[str] = []
-        self._add(f"function graded = {BUNDLE}(), graded = @{self._name_for(graded)}; end")
+        name = self._name_for(graded, graded.name)
+        self._add(f"function graded = {BUNDLE}(), graded = @{name}; end")
         self._add_functions()
         self._add_shims()
 
@@ -80,10 +81,11 @@ class Bundle:
         first, last = function.start.line, function.tokens[-1].line
         self.origins += [(function, min(first + i, last)) for i in range(code.count("\n") + 1)]
 
-    def _name_for(self, function: Definition) -> str:
+    def _name_for(self, function: Definition, called_as: str) -> str:
+        """The name that its first caller uses. Its own may be a variable of that caller."""
         if function not in self.names:
-            is_taken = function.name in self.names.values() or not function.name
-            self.names[function] = function.name + (f"v{len(self.names)}__" if is_taken else "")
+            is_taken = called_as in self.names.values() or not called_as
+            self.names[function] = called_as + (f"v{len(self.names)}__" if is_taken else "")
         return self.names[function]
 
     def _add_functions(self) -> None:
@@ -96,7 +98,7 @@ class Bundle:
                 continue
             called = self._called_by(function)
             waiting += dict.fromkeys(each for each in called.values() if each not in self.names)
-            renamed = {name: self._name_for(each) for name, each in called.items()}
+            renamed = {name: self._name_for(each, name) for name, each in called.items()}
             outside = tuple(name for name in self.setup.globals if name not in function.variables)
             self._add(respelt(function, self.names[function], renamed, outside), function)
 

@@ -14,6 +14,8 @@ from autograder.wording import _
 DRIVER = Path(__file__).with_name("driver")
 OPTIONS = ("--norc", "--quiet", "--no-history", "--no-line-editing", "--no-window-system")
 OLDEST_VERSION = 6
+# A beginner's loops, which are quick in MATLAB, take Octave about this many times Python's time.
+HANDICAP = 2
 PATIENCE_SECONDS = 120
 # The folders of Octave's library that it starts with. The rest are added if a name is undefined.
 EVERYDAY = words("general statistics linear-algebra miscellaneous strings")
@@ -84,4 +86,5 @@ def _program(command: Path, home: Path, library: list[str]) -> Program:
         (str(command), *OPTIONS, "--no-init-path", "--path", first, "--eval", "autograder_serve"),
         readable=(str(DRIVER), str(home / "share" / "octave"), str(home / "lib")),
         environment=(("OCTAVE_HOME", str(home)), ("AUTOGRADER_LIBRARY", later)),
+        handicap=HANDICAP,
     )
