@@ -178,13 +178,16 @@ def test_an_octave_behind_a_script_is_guarded_too(tmp_path, no_octave):
 
 
 def test_a_live_check_holds_matlab_code_and_marks_python(course, tmp_path):
-    folder = course / "assignments" / NAME
-    checks = (folder / "test_public.py").read_text("utf-8")
-    live = "@pytest.mark.live\n@points(1)\ndef test_rms_contract(student):\n"
-    live += '    """No error at all."""\n    assert student.rms(Y, Y) == 0\n'
-    start = checks.index("@points(1)\ndef test_rms_contract")
-    (folder / "test_public.py").write_text(checks[:start] + live, "utf-8")
-    run_autograder("build", "--assignment", NAME, cwd=course, env={"PATH": ""})
+    path = course / "assignments" / NAME / "test_public.py"
+    checks = path.read_text("utf-8")
+    old = "@points(1)\ndef test_rms_contract"
+    live = '@pytest.mark.live\n@points(0.5)\ndef test_no_error(student):\n    """No error."""\n'
+    live += "    assert student.rms(Y, Y + 1) == 1\n\n\n@points(0.5)\ndef test_rms_contract"
+    path.write_text(checks.replace(old, live), "utf-8")
+    done = run_autograder("build", "--assignment", NAME, cwd=course)
+    assert done.returncode == 0, done.stdout + done.stderr
+    (fault,) = matlab_faults(Course(course).assignment(NAME))
+    assert "test_no_error is a live check" in fault
     handins, out = mixed_class(tmp_path / "class"), tmp_path / "out"
     run_autograder("grade", handins, "--out", out, "--allow-unsandboxed", cwd=course)
     assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]

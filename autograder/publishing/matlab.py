@@ -4,6 +4,7 @@ The key is recorded from the Python references alone. The .m references are mark
 any student's, so a course that has no Octave can still be built.
 """
 
+import contextlib
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -77,35 +78,39 @@ def matlab_solutions(assignment: Assignment) -> Iterator[tuple[Path, list[str]]]
 
 
 def matlab_faults(assignment: Assignment, keys: Sequence[Key] = ()) -> list[str]:
-    """What keeps the MATLAB files from agreeing with the key, by default the recorded one.
+    """What keeps the MATLAB files from agreeing with new `keys`, or else from being released.
 
     Without Octave, the references cannot be run, and only the rest is looked at.
     """
     if not has_matlab(assignment):
         return []
-    references = _references(assignment)
-    stubs = {name: _stub(assignment, name, text, str) for name, text in references.items()}
     with Marker(assignment, hidden=True, keys=keys) as marker:
-        faults = list(_advice_faults(assignment, marker.keys.exercises))
-        try:
-            right, blank = (marker.mark(_handin(each)).exercises for each in (references, stubs))
-        except CannotMarkHere:
-            return faults
-    for result in right:
-        if failed := result.first_failed:
+        exercises = marker.keys.exercises
+        live = [check.name for key in exercises.values() for check in key.checks if check.live]
+        faults = list(_advice_faults(assignment, exercises))
+        if live and not keys:
             faults.append(
-                _(
-                    "{name}.m is meant to be right, but fails {check}.",
-                    name=result.name,
-                    check=failed.name,
-                )
+                _("{check} is a live check, which MATLAB code cannot take.", check=live[0])
             )
-    faults += [
-        _("The stub {name}.m is not marked as not started.", name=result.name)
-        for result in blank
-        if result.status != "not_started" or result.score
-    ]
+        with contextlib.suppress(CannotMarkHere):
+            faults += _marking_faults(assignment, marker, live)
     return faults
+
+
+def _marking_faults(assignment: Assignment, marker: Marker, live: list[str]) -> Iterator[str]:
+    references = _references(assignment)
+    for result in marker.mark(_handin(references)).exercises:
+        failed = [each.name for each in result.checks if not each.passed and each.name not in live]
+        if failed:
+            yield _(
+                "{name}.m is meant to be right, but fails {check}.",
+                name=result.name,
+                check=failed[0],
+            )
+    stubs = {name: _stub(assignment, name, text, str) for name, text in references.items()}
+    for result in marker.mark(_handin(stubs)).exercises:
+        if result.status != "not_started" or result.score:
+            yield _("The stub {name}.m is not marked as not started.", name=result.name)
 
 
 def _advice_faults(assignment: Assignment, keys: dict[str, ExerciseKey]) -> Iterator[str]:
