@@ -10,6 +10,7 @@ import yaml
 from grading import feedback, grades
 from matlab import function, needs_octave, octave, reference, write_files, write_matlab
 from releasing import NAME, WORK, copy_of, run
+from sandboxes import grade_in, held_in, needs_deno
 from support import EXERCISES, ROOT, needs_sandbox, run_autograder, write_handin
 
 from autograder.course.errors import UserError
@@ -192,3 +193,11 @@ def test_a_live_check_holds_matlab_code_and_marks_python(course, tmp_path):
     run_autograder("grade", handins, "--out", out, "--allow-unsandboxed", cwd=course)
     assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
     assert "Python code only" in (out / "index.html").read_text("utf-8")
+
+
+@needs_deno
+@pytest.mark.wasm
+def test_under_webassembly_only_matlab_students_are_held(tmp_path):
+    grade_in("wasm", mixed_class(tmp_path / "class"), out := tmp_path / "out")
+    assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
+    assert "only the native sandbox" in held_in(out)["in_matlab"]

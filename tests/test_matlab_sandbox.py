@@ -8,6 +8,7 @@ import psutil
 import pytest
 from grading import alive, grades, running, wait_until
 from matlab import function, needs_octave, write_files, write_matlab
+from sandboxes import set_limits
 from support import REFERENCE, needs_sandbox, results_in, write_handin
 
 pytestmark = [needs_octave, pytest.mark.slow]
@@ -44,18 +45,9 @@ HARMLESS = {
 }
 
 
-def set_limits(course, **limits):
-    settings = course / "assignments/linear_regression/assignment.toml"
-    text = settings.read_text("utf-8")
-    for name, (old, new) in limits.items():
-        assert f"{name} = {old}" in text
-        text = text.replace(f"{name} = {old}", f"{name} = {new}")
-    settings.write_text(text, "utf-8")
-
-
 @pytest.mark.parametrize("spawn", ["", "1"], ids=["default", "spawned"])
 def test_an_accident_costs_only_its_own_exercise(autograder, course, tmp_path, spawn):
-    set_limits(course, cpu_seconds=(4, 0.5), wall_seconds=(10, 2))
+    set_limits(course, cpu_seconds=0.25, wall_seconds=2)
     names = ["loop", "exit", "sleep"] if spawn else list(ACCIDENTS)
     for name in names:
         write_matlab(tmp_path / "class" / name, computeCost=f"{ACCIDENTS[name][0]}\n{RIGHT_COST}")

@@ -37,7 +37,7 @@ def respelt(
     text = function.file.text
     declaration = f" global {' '.join(outside)};" if outside else ""
     spellings = {token: _spelling(token, renamed) for token in function.tokens}
-    spellings |= dict.fromkeys(_validation(function), "")
+    spellings |= dict.fromkeys(_left_out(function), "")
     if function.named_by:
         spellings[function.named_by] = "anonymous__" if function.is_anonymous else name
     if not function.is_anonymous:
@@ -69,13 +69,15 @@ def _spelling(token: Token, renamed: Mapping[str, str]) -> str:
     return renamed.get(token.text, token.text)
 
 
-def _validation(function: Definition) -> Iterator[Token]:
-    """The tokens of its `arguments` blocks. Octave would warn of them, or refuse."""
+def _left_out(function: Definition) -> Iterator[Token]:
+    """Octave lacks `arguments` blocks, and after `clear functions` it would lose the helpers."""
     inside = False
     for statement in function.body:
         if inside or is_arguments_block(statement):
             yield from statement
             inside = statement[0].text not in CLOSERS
+        elif [token.text.strip() for token in statement] == ["clear", "functions"]:
+            yield from statement
 
 
 def _showing(function: Definition, own_functions: Container[str]) -> Iterator[Statement]:

@@ -33,7 +33,9 @@ class Worker:
             case Run():
                 yield Loaded(Problem(kind="unsupported", subject=OCTAVE))
             case Act():
-                yield Acted(problem=Problem(kind="unsupported", subject=PYTHON))
+                bundle = self.caller.bundle if self.caller else None
+                place = bundle.graded.start if bundle else None
+                yield Acted(problem=Problem("", place, "unsupported", PYTHON))
 
     def where(self, frame: FrameType) -> Location | None:
         return self.caller.busy_loop() if self.caller else None
