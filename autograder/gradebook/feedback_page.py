@@ -68,6 +68,8 @@ class ExerciseView:
             return result.observations[0]
         if not (self.attempted and check and check.failure):
             return result.notes[0] if result.notes else ""
+        if result.status in ("error", "timeout") and check.failure.message:
+            return check.failure.message.partition("\n")[0]
         return _(
             "The first check that fails: {check} {failure}",
             check=check.sentence,
