@@ -10,7 +10,7 @@ from autograder.languages.octave.definitions import (
     is_arguments_block,
 )
 from autograder.languages.octave.shims import IGNORED
-from autograder.languages.octave.tokens import CLOSERS, OCTAVE_KEYWORDS, Token
+from autograder.languages.octave.tokens import CLOSERS, OCTAVE_KEYWORDS, OCTAVE_STRING, Token
 
 # Octave 7 deprecates these, and later versions refuse them.
 DROPPED_OPERATORS = {
@@ -62,6 +62,8 @@ def respelt(
 def _spelling(token: Token, renamed: Mapping[str, str]) -> str:
     if token.kind == "operator":
         return DROPPED_OPERATORS.get(token.text, token.text)
+    if token.text.startswith('"') and not OCTAVE_STRING.fullmatch(token.text):
+        return token.text.replace("\\", "\\\\")
     if token.kind != "name":
         return token.text
     if token.text in OCTAVE_KEYWORDS:

@@ -35,10 +35,12 @@ TOKEN = re.compile(
     |(?P<continuation>\.\.\.[^\n]*\n?|\\[ \t]*\n)
     |(?P<name>[A-Za-z_][A-Za-z0-9_]*)
     |(?P<number>(?:\d+(?:\.(?![*/\\^']|\.\.)\d*)?|\.\d+)(?:[eEdD][+-]?\d+)?[A-Za-z0-9_]*)
-    |(?P<string>"(?:[^"\\\n]|\\.|"")*+"|"[^\n]*)
+    |(?P<string>"(?:[^"\\\n]|\\.|"")*+"|"(?:[^"\n]|"")*+"?)
     |(?P<operator>\.?\*\*=?|\.'|\.?[-+*/\\^]=?|[=~!<>|&]=|&&|\|\||.|\n)""",
     re.VERBOSE,
 )
+# In Octave a backslash escapes a double quote. In MATLAB it does not, and may end a folder's name.
+OCTAVE_STRING = re.compile(r'"(?:[^"\\\n]|\\.|"")*+"')
 QUOTED = re.compile(r"'(?:[^'\n]|'')*+'?")
 # What follows `hold` in `hold on`, and `disp` in `disp 'done'`.
 WORDS = re.compile(r"""[ \t]+(?=[\w'"]|-[A-Za-z])(?:'[^'\n]*+'|"[^"\n]*+"|[^,;%#\n])++""")
