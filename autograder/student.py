@@ -180,6 +180,8 @@ def _python(*arguments: str, cwd: Path = ROOT, given: str = "") -> subprocess.Co
         _stop(_("Stopped, as you asked. Run it again when you are ready."))
     # An editor on Windows may show only its local code page.
     shown = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if not shown.lower().startswith("utf"):
+        done.stdout = done.stdout.translate(str.maketrans("✔✘", "+x"))
     done.stdout = done.stdout.encode(shown, "replace").decode(shown)
     return done
 

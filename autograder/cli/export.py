@@ -7,7 +7,7 @@ from autograder.cli.options import add_assignment_options
 from autograder.course.errors import UserError
 from autograder.course.text import one_line
 from autograder.intake.lms import SHEET_SYSTEMS
-from autograder.wording import _
+from autograder.wording import _, use_language
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,6 +46,7 @@ def run(options: Namespace) -> int:
         raise UserError(_("--sheet and --column are for canvas and moodle. Leave them out."))
     with open_results(options.results, options.lang) as results:
         book = results.book
+        use_language(book.language)
         if options.assignment not in (None, book.assignment):
             raise UserError(
                 _(

@@ -15,7 +15,7 @@ from autograder.course.layout import Assignment
 from autograder.course.text import one_line
 from autograder.course.writeup import Manifest
 from autograder.course.written import digest
-from autograder.feedback.terminal import render
+from autograder.feedback.terminal import needs_plain_signs, render
 from autograder.marking.scorecard import Scorecard
 from autograder.report import archive, choices
 from autograder.report.build import build_report
@@ -133,7 +133,7 @@ def _review_folder(work: Path, marker: Marker, packed: Scorecard) -> str:
                     name=checked.name,
                 )
             )
-    return render(packed)
+    return render(packed, plain=needs_plain_signs())
 
 
 def _with_results(manifest: Manifest, card: Scorecard) -> Manifest:

@@ -27,6 +27,7 @@ __all__ = [
     "languages",
     "message",
     "ngettext",
+    "read_catalogue",
     "unwrapped",
     "use_language",
     "worded_in",
@@ -120,7 +121,7 @@ def _storable(value: object) -> str | int | float | Message:
 def _catalogue(code: str) -> gettext.NullTranslations:
     catalogue = gettext.NullTranslations()
     for path in sorted(CATALOGUES.glob(f"{code}/*.po")):
-        compiled = _read(path).to_binary()
+        compiled = read_catalogue(path).to_binary()
         catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
     return catalogue
 
@@ -128,11 +129,11 @@ def _catalogue(code: str) -> gettext.NullTranslations:
 @cache
 def _course_catalogue(code: str, folders: tuple[Path, ...]) -> dict[str, str]:
     paths = filter(Path.is_file, (folder / f"{code}.po" for folder in folders))
-    entries = (entry for path in paths for entry in _read(path).translated_entries())
+    entries = (entry for path in paths for entry in read_catalogue(path).translated_entries())
     return {unwrapped(entry.msgid): entry.msgstr for entry in entries}
 
 
-def _read(path: Path) -> "polib.POFile":
+def read_catalogue(path: Path) -> "polib.POFile":
     # English needs no catalogue, so it does not wait for this import.
     import polib
 

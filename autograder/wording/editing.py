@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polib
 
-from autograder.wording import _, unwrapped
+from autograder.wording import _, read_catalogue, unwrapped
 
 # A value's place in a sentence: {name}, %(name)s, %s or @name@.
 PLACEHOLDER = re.compile(r"\{(\w+)[^{}]*\}|%\((\w+)\)|(%s)|@(\w+)@")
@@ -25,7 +25,7 @@ class Sentence:
 
 def read_entries(paths: Iterable[Path]) -> dict[str, polib.POEntry]:
     """Every entry of those catalogues that exist, by its sentence."""
-    files = (polib.pofile(path.read_text("utf-8-sig")) for path in paths if path.is_file())
+    files = (read_catalogue(path) for path in paths if path.is_file())
     return {unwrapped(entry.msgid): entry for file in files for entry in file}
 
 
@@ -33,7 +33,7 @@ def updated(
     path: Path, code: str, sentences: Iterable[Sentence], known: dict[str, polib.POEntry]
 ) -> polib.POFile:
     """The catalogue at `path` with an entry for each sentence, translated if `known` has it."""
-    earlier = polib.pofile(path.read_text("utf-8-sig")) if path.is_file() else polib.POFile()
+    earlier = read_catalogue(path) if path.is_file() else polib.POFile()
     catalogue = polib.POFile(wrapwidth=0)
     catalogue.metadata = {
         "Content-Type": "text/plain; charset=utf-8",
