@@ -59,7 +59,7 @@ def prose_of(page):
 def on_a_chinese_console(*arguments, cwd):
     """What the command prints in code page 936. A character that it lacks would be escaped."""
     script = "import subprocess, sys; print(subprocess.run(sys.argv[1:], stdout=-1).stdout.hex())"
-    command = [sys.executable, "-m", "autograder", *arguments]
+    command = [sys.executable, *arguments]
     done = run(sys.executable, "-c", script, *command, cwd=cwd, env={"PYTHONIOENCODING": "gbk"})
     return bytes.fromhex(done.stdout).decode("gbk")
 
@@ -123,11 +123,28 @@ def test_a_release_reads_in_chinese(release):
 def test_a_release_checks_in_chinese_with_no_option(release, tmp_path):
     in_matlab = (release / WORK / "rms.m").exists()
     write, changes, advice = KINDS[3 if in_matlab else 2]
-    said = on_a_chinese_console("check", write(tmp_path / "作业", **changes), cwd=release)
+    said = on_a_chinese_console(
+        "-m", "autograder", "check", write(tmp_path / "作业", **changes), cwd=release
+    )
     assert advice in said
     assert "目前得分" in said
     assert "\\u" not in said
     assert not english_in(said)
+
+
+@pytest.mark.parametrize("release", ["python"], indirect=True)
+def test_run_and_submit_tell_right_from_wrong_in_code_page_936(release, tmp_path):
+    own = shutil.copytree(release, tmp_path / "我的作业")
+    # Building the report would take most of this test's time.
+    shutil.rmtree(own / "report_template")
+    write_handin(own / WORK, **KINDS[2][1])
+    submit = ["-m", "autograder", "submit", "--id", "20270001", "--name", "学生01"]
+    for command in ([WORK / "run.py"], submit):
+        said = on_a_chinese_console(*command, cwd=own)
+        assert "x computeCost" in said
+        assert "+ rms" in said
+        assert not english_in(said)
+    assert "请提交 linear_regression+20270001+学生01.zip" in said
 
 
 def test_both_programming_languages_earn_the_same(graded):
@@ -161,3 +178,8 @@ def test_the_instructor_reads_chinese_too(graded):
 def test_each_word_report_is_kept_for_the_instructor(graded):
     kept = {path.name for path in graded[0].rglob("*.docx")}
     assert kept >= {f"实验报告-{name}.docx" for name in STUDENTS.values()}
+
+
+def test_export_speaks_the_language_of_the_results_from_any_folder(graded, tmp_path):
+    done = run_here("export", "feedback", graded[0], "--out", "反馈.zip", cwd=tmp_path)
+    assert "共 30 份反馈页" in done.stdout
