@@ -70,12 +70,13 @@ def enter(out, *values):
     """Save marks, rubric items or decisions as the marking page does, for the work as it is."""
     book = Store(out).read_book()
     work = {row.id: row.work for row in book.rows}
-    changes = [
-        Change(replace(value, answer=work[value.student].of(value.question)))
-        if isinstance(value, Mark)
-        else Change(value)
-        for value in values
-    ]
+    points = {question.id: question.points for question in book.questions}
+
+    def as_saved(mark):
+        answer = work[mark.student].of(mark.question)
+        return replace(mark, answer=answer, out_of=points[mark.question])
+
+    changes = [Change(as_saved(value) if isinstance(value, Mark) else value) for value in values]
     action = Action(1, uuid4().hex, book.assignment, "m", datetime.now(UTC), tuple(changes))
     Log(out, book.assignment).append("m", [action])
 

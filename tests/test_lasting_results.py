@@ -170,6 +170,19 @@ def test_an_entry_follows_its_student_when_a_roster_gives_their_id_to_another(tm
     assert totals(out) == {"11": "82", "12": "100"}
 
 
+def test_every_member_gets_the_entries_of_a_row_that_a_roster_shows_to_be_a_group(tmp_path):
+    handins, out = write_students(tmp_path / "in", "Team Red", "20270003"), tmp_path / "out"
+    write_handin(handins / "20270003", own="# made up")
+    grade(handins, out)
+    adjust(out, "student_id,points\nTeam Red,-3\n")
+    enter(out, Decision("Team Red", "correction", -10))
+    roster = tmp_path / "roster.csv"
+    people = ["20270001,One,Team Red", "20270002,Two,Team Red", "20270003,Three,Team Red"]
+    roster.write_text("\n".join(["id,name,group", *people]), "utf-8")
+    grade(handins, out, "--roster", roster)
+    assert totals(out) == {"20270001": "87", "20270002": "87", "20270003": "100"}
+
+
 def test_an_annotated_document_outlasts_regrading_and_replacement(course, tmp_path):
     handins, out = write_students(tmp_path / "in", "a", "b"), tmp_path / "out"
     for student in "ab":

@@ -65,6 +65,7 @@ class Merger:
             if submission.folder and handin.folder:
                 merged.arrivals[row.id] = Arrival(handin, submission.folder)
         merged.rows = sorted(rows.values(), key=lambda row: row.id)
+        _leave_groups(merged.rows)
         return merged
 
     def _carried_over(
@@ -72,12 +73,14 @@ class Merger:
     ) -> dict[str, Row]:
         """The earlier rows under the ids that their students have now."""
         rows: dict[str, Row] = {}
+        # The members of a group lose its id at one moment, by which its entries find them all.
+        now = datetime.now(UTC)
         # Where two rows turn out to be one person and nothing tells which hand-in is the later,
         # the row that already had their id counts.
         for old in sorted(earlier, key=lambda row: _keeps_id(row, intake)):
             students = intake.known.get(old.id) or [old.student]
             for student in students:
-                row = _renamed(old, student, in_group=len(students) > 1)
+                row = _renamed(old, student, now, in_group=len(students) > 1)
                 # A roster shows such a doubt once, so it lasts until the hand-in is given again.
                 holds = (*old.roster_holds, *intake.known_holds.get(old.id, ()))
                 row.roster_holds = list(dict.fromkeys(holds))
@@ -185,15 +188,33 @@ def _keeps_id(row: Row, intake: Intake) -> bool:
     return any(student.id == row.id for student in intake.known.get(row.id, ()))
 
 
-def _renamed(old: Row, student: Student, *, in_group: bool) -> Row:
+def _renamed(old: Row, student: Student, now: datetime, *, in_group: bool) -> Row:
     row = copy(old)
     row.student, row.replaced = student, list(old.replaced)
     if student.id != old.id:
-        row.former_ids = old.former_ids | {old.id: datetime.now(UTC)}
+        row.former_ids = old.former_ids | {old.id: now}
         row.former_ids.pop(student.id, None)
     if in_group and old.handin:
         row.handin = structs.replace(old.handin, from_group=True)
     return row
+
+
+def _leave_groups(rows: list[Row]) -> None:
+    """What was entered under a group's id is not for a member with a hand-in of their own."""
+    group_work = {
+        (former, lost): row.handin.digest
+        for row in rows
+        if row.handin and row.handin.from_group
+        for former, lost in row.former_ids.items()
+    }
+    for row in rows:
+        if row.former_ids and row.handin and not row.handin.from_group:
+            own = row.handin.digest
+            row.former_ids = {
+                former: lost
+                for former, lost in row.former_ids.items()
+                if group_work.get((former, lost), own) == own
+            }
 
 
 def _only_those_in(intake: Intake, rows: dict[str, Row], origins: dict[str, Row]) -> dict[str, Row]:
