@@ -3,6 +3,7 @@
 import ast
 import random
 import re
+import tomllib
 import typing
 
 import msgspec
@@ -104,6 +105,10 @@ def test_a_ruling_outranks_both_bounds(price):
     prices = {"computeCost.no-half": price, "computeCost.changes-an-argument": price}
     assert score(no_half, prices=prices) == 20 * price
     assert score(spoiling_y(right), prices=prices) == 20 * price
+
+
+def test_a_price_may_be_typed_without_quotes():
+    assert score(no_half, **tomllib.loads("prices = { computeCost.no-half = 0.75 }")) == 15
 
 
 def test_a_ruling_on_a_slip_does_not_lift_wrong_mathematics():

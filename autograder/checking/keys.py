@@ -250,7 +250,7 @@ def _check_prices(assignment: Assignment, keys: dict[str, ExerciseKey]) -> None:
         for name, key in keys.items()
         for id in (*(mistake.id for mistake in key.mistakes), *own)
     }
-    if unknown := assignment.settings.marks.prices.keys() - ids:
+    if unknown := assignment.settings.marks.price_by_id.keys() - ids:
         raise UserError(
             _(
                 "assignment.toml prices {name}, which is no known mistake. The nearest is "

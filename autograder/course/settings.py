@@ -36,7 +36,18 @@ class Marks(Table, frozen=True):
     # Checks that count for nobody. The exercise's other checks share their points.
     void: tuple[str, ...] = ()
     # The share that a known mistake keeps, by "exercise.mistake". It outranks the bounds above.
-    prices: dict[str, Share] = {}
+    prices: dict[str, Share | dict[str, Share]] = {}
+
+    @property
+    def price_by_id(self) -> dict[str, float]:
+        """TOML reads an id that has no quotes around it as a table for the exercise."""
+        flat = {}
+        for name, ruling in self.prices.items():
+            if isinstance(ruling, dict):
+                flat.update({f"{name}.{mistake}": price for mistake, price in ruling.items()})
+            else:
+                flat[name] = ruling
+        return flat
 
 
 class Convention(Table, frozen=True):

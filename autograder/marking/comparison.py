@@ -81,6 +81,6 @@ def _allowed(recorded: Array, rtol: float) -> Array:
 def _within(given: Array, recorded: Array, allowed: Array) -> Truths:
     with np.errstate(all="ignore"):
         close: Truths = np.abs(given - recorded) <= allowed
-    if close.all():
-        return close
-    return close | (given == recorded) | (np.isnan(given) & np.isnan(recorded))
+    if not close.all():
+        close = close | (given == recorded) | (np.isnan(given) & np.isnan(recorded))
+    return close

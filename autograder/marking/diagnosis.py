@@ -119,11 +119,18 @@ def _by_values(attempt: Attempt, known: list[Known]) -> list[Mistake]:
     cases = SpecialCases(set(attempt.calls) - attempt.excused, known)
     if alone := cases.accounting_for(attempt.wrong[MAIN]):
         return alone
-    by_values = (each for each in known if each.mistake.match == "values")
+    by_values = [each for each in known if each.mistake.match == "values"]
+    # One call rules out nearly every mistake, at a fraction of the cost.
+    if (first := min(cases.seen - cases.calls, default=None)) is not None:
+        by_values = [each for each in by_values if _may_fit(attempt, each.behaviour, first)]
     explanations = list(filter(None, (_explanation(attempt, each, cases) for each in by_values)))
     least = min((each.strain for each in explanations), default=None)
     tied = [each for each in explanations if each.strain == least]
     return [tied[0].mistake, *tied[0].others] if _only(each.mistake for each in tied) else []
+
+
+def _may_fit(attempt: Attempt, behaviour: Behaviour, call: int) -> bool:
+    return behaviour.outputs[call] is None or attempt.agrees(behaviour, call, MAIN)
 
 
 def _explanation(attempt: Attempt, known: Known, cases: SpecialCases) -> Explanation | None:
@@ -191,8 +198,10 @@ def _by_symptom(attempt: Attempt) -> list[Mistake]:
 
 def _raises(attempt: Attempt, pattern: str) -> bool:
     """Most wrong calls raise, and all so. Shapes can fit by chance, as a square table's do."""
+    if not pattern:
+        return False
     errors = list(filter(None, (attempt.returned[call].problem for call in attempt.wrong[MAIN])))
-    if not pattern or 2 * len(errors) <= len(attempt.wrong[MAIN]):
+    if 2 * len(errors) <= len(attempt.wrong[MAIN]):
         return False
     return all(re.search(pattern, error.message) for error in errors)
 

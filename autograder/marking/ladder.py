@@ -53,7 +53,7 @@ def price_of(mistake: Mistake, exercise: Exercise, marks: Marks) -> float | None
 
 
 def _ruling(mistake: Mistake, exercise: Exercise, marks: Marks) -> float | None:
-    return marks.prices.get(f"{exercise.name}.{mistake.id}")
+    return marks.price_by_id.get(f"{exercise.name}.{mistake.id}")
 
 
 def _bounded(share: float, rungs: list[Rung]) -> Mark:
