@@ -14,6 +14,7 @@ from autograder.gradebook.similarity.groups import find_groups
 from autograder.gradebook.similarity.passages import Kind
 from autograder.gradebook.similarity.source import code_passages
 from benchmarks.disguises import class_with_copies, in_a_notebook, reformatted, renamed
+from benchmarks.handins import make_class
 from benchmarks.independent import Work
 
 ASSIGNMENT = Course(ROOT).assignment("linear_regression")
@@ -62,6 +63,19 @@ def test_a_circle_is_one_group_and_a_groups_shared_hand_in_is_none():
     copies = {f"copy{number}": renamed(works[source], rng) for number in range(4)}
     assert listed(works) == []
     assert listed(works | copies) == [[*copies, source]]
+
+
+@pytest.mark.parametrize(("size", "copies", "with_answers"), [(200, 10, False), (60, 12, True)])
+def test_a_file_that_went_round_many_students_is_found(size, copies, with_answers):
+    works, rng = honest(size), random.Random(1)
+    source = next(iter(works))
+    passed_on = works[source] if with_answers else replace(works[source], answers={})
+    circle = {f"copy{n:02}": reformatted(renamed(passed_on, rng), rng) for n in range(copies)}
+    assert [*circle, source] in listed(works | circle)
+
+
+def test_a_class_that_writes_in_only_a_few_ways_is_not_listed():
+    assert listed({s.id: Work({"a.py": s.script}, {}) for s in make_class(200, 7)}) == []
 
 
 def test_what_a_third_of_the_class_shares_is_no_evidence():

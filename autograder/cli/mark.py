@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from autograder.cli.options import add_course_option
 from autograder.course.errors import UserError
 from autograder.course.text import one_line
-from autograder.wording import _, use_language
+from autograder.wording import _, course_text, use_language
 
 if TYPE_CHECKING:
     from autograder.course.layout import Assignment
@@ -60,7 +60,8 @@ def run(options: Namespace) -> int:
     desk = Desk(folder, options.marker or _login(), assignment)
 
     def announce(address: str) -> None:
-        print(_("Marking {title} as {marker}.", title=one_line(book.title), marker=desk.marker))
+        title = one_line(course_text(book.title))
+        print(_("Marking {title} as {marker}.", title=title, marker=desk.marker))
         print(address)
         print(_("Every change is saved at once. Press Ctrl-C to stop."), flush=True)
 

@@ -110,8 +110,9 @@ def _fault(opinion: Opinion, question: Question, rubric: Rubric) -> Message | No
                 question=question.id,
                 item=item.text,
             )
-    # Items follow the rubric to its new points. A number that was typed cannot.
-    if opinion.mark.extra is not None and opinion.mark.out_of != question.points:
+    # Items follow the rubric to new points. A typed number, or a mark out of nothing, cannot.
+    is_fixed = opinion.mark.extra is not None or opinion.mark.out_of == 0
+    if is_fixed and opinion.mark.out_of != question.points:
         return message(
             "The mark for {question} was given out of {earlier}, and the question now has {most}.",
             question=question.id,

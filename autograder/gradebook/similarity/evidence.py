@@ -30,6 +30,7 @@ WEIGHED_KINDS = np.arange(len(KEPT_CHANCES))
 SHARED = 1.5
 # Another student belongs to the pair's circle by having this much of what the pair shares.
 CIRCLE_SHARE = 0.75
+CIRCLE_PASSAGES = 3
 MAX_CORRECTED = 60
 
 
@@ -108,8 +109,8 @@ def _discount_styles(table: Table, overlap: Overlap, rows: Places) -> None:
     has = np.zeros((len(rows), table.count), dtype=np.float32)
     for place, row in enumerate(rows):
         has[place, table.holders(row)] = 1
-    circle = has.sum(axis=0) >= CIRCLE_SHARE * len(rows)
-    has[:, circle if circle.sum() <= table.circle else list(overlap.pair)] = 0
+    has[:, _circle(table, has, rows)] = 0
+    has[:, list(overlap.pair)] = 0
     together = has @ has.T
     holders = together.diagonal()
     # The chance of each passage, given the commoner one that predicts it best.
@@ -117,3 +118,16 @@ def _discount_styles(table: Table, overlap: Overlap, rows: Places) -> None:
     alone = (holders + 1) / table.peers[table.passage[rows]]
     places = np.searchsorted(overlap.passages, table.passage[rows])
     overlap.ratios[places] *= alone / np.maximum(alone, given_another)
+
+
+def _circle(table: Table, has: NDArray[np.float32], rows: Places) -> Places:
+    """The students who may have the pair's source, and so show nothing of what is ordinary.
+
+    They have most of what the pair shares of one kind. Where the class writes its code in only a
+    few ways, the same code makes no circle.
+    """
+    members = np.zeros(table.count, dtype=np.bool_)
+    for kind in (Kind.CODE, Kind.ANSWER) if table.code_is_varied else (Kind.ANSWER,):
+        of_kind = has[table.kind[table.passage[rows]] == kind]
+        members |= of_kind.sum(axis=0) >= max(CIRCLE_SHARE * len(of_kind), CIRCLE_PASSAGES)
+    return np.flatnonzero(members & (members.sum() <= table.circle))

@@ -15,15 +15,17 @@ Places = NDArray[np.int64]
 WHOLE_WEIGHT, PIECES_WEIGHT = 0.85, 0.5
 # By kind: the size from which a passage is too long to be written twice by accident.
 DISTINCTIVE_SIZE = np.array([60.0, 10.0, 10.0, 1.0, 1.0, 1.0])
-# A key that more students hold leads to no pair, and so many alike are a style and not a circle.
-MIN_CIRCLE, MAX_CIRCLE = 6, 25
+# A circle is students whose work has one source. Work that more have is taken for a convention.
+MIN_CIRCLE, MAX_CIRCLE, CIRCLE_SHARE_OF_CLASS = 6, 100, 0.25
+# A key that so few hold may be one student's own invention.
+FEW_HOLDERS = 6
 MIN_PEERS = 12
 # By kind: so many unique keys are presumed, since a few students cannot show how varied prose is.
 PRESUMED_UNIQUE = [1, 20, 50, 1, 1, 1]
 # One accident of wording gives two students several neighbouring phrases at once.
 PIECES_AT_ONCE = 8
 # How many partners of a hand-in are weighed, and the rough evidence that one must have.
-PARTNERS = 3
+PARTNERS = 2
 MIN_LEAD = 3.0
 # With how many of a key's other holders each is paired.
 WHOLE_REACH, PIECE_REACH = 12, 3
@@ -35,7 +37,7 @@ class Table:
     def __init__(self, fingerprints: Sequence[bytes], given: set[int]) -> None:
         prints = [unpack(each) for each in fingerprints]
         self.count = len(prints)
-        self.circle = min(MAX_CIRCLE, max(MIN_CIRCLE, self.count // 20))
+        self.circle = min(MAX_CIRCLE, max(MIN_CIRCLE, int(CIRCLE_SHARE_OF_CLASS * self.count)))
 
         self.kind = _joined([each.kinds for each in prints])
         self.size = _joined([each.sizes for each in prints])
@@ -53,6 +55,7 @@ class Table:
         self._index()
         self.peers = self._peers(_joined([each.scripts for each in prints]))
         self.surprise = self.weight / self._chance()
+        self.code_is_varied = self._code_is_varied()
 
     def _keep(self, rows: NDArray[np.bool_]) -> None:
         self.key, self.passage = self.key[rows], self.passage[rows]
@@ -100,13 +103,20 @@ class Table:
         writes[scripts[self.is_own], self.author[self.is_own]] = True
         return np.asarray(np.maximum(writes.sum(axis=1), min(self.count, MIN_PEERS))[scripts])
 
+    def _code_is_varied(self) -> bool:
+        """Whether most hand-ins have a set of functions that no other has."""
+        rows = self.is_whole & (self.kind[self.passage] == Kind.CODE)
+        sums = np.bincount(self.owner[rows], self.key[rows], minlength=self.count)
+        twins = np.unique(sums[sums > 0], return_counts=True)[1]
+        return bool(2 * (twins == 1).sum() >= twins.sum())
+
     def _chance(self) -> Numbers:
         """For each row, the chance that another student has its key without having copied it."""
         holders = self.holder_count[self.key_number]
         chance = np.maximum(holders - 1, 1) / np.maximum(self.peers[self.passage] - 1, 1)
         kinds = self.kind[self.passage]
         sorts = 2 * kinds + self.is_whole
-        rare = np.flatnonzero(holders <= self.circle)
+        rare = np.flatnonzero(holders <= FEW_HOLDERS)
         length = np.minimum(1, self.size[self.passage[rare]] / DISTINCTIVE_SIZE[kinds[rare]])
         chance[rare] *= self._accident_rates(sorts, holders)[sorts[rare]] ** length
         return np.asarray(chance)
@@ -140,7 +150,7 @@ class Table:
         Each holder of a rare key is paired with the next few, which links a whole circle.
         """
         holders = self.holder_count[self.key_number[self.by_key]]
-        rows = self.by_key[(holders > 1) & (holders <= 2 * self.circle)]
+        rows = self.by_key[(holders > 1) & (holders <= self.circle + FEW_HOLDERS)]
         numbers, owners = self.key_number[rows], self.owner[rows]
         leads = self.weight[rows] * np.log1p(self.surprise[rows] / self.weight[rows])
         reach = np.where(self.is_whole[rows], WHOLE_REACH, PIECE_REACH)
@@ -155,7 +165,7 @@ class Table:
         totals = np.bincount(places, np.concatenate(lead_parts))
         strong = np.flatnonzero(totals >= MIN_LEAD)
         ones, others = np.divmod(pairs[strong[np.argsort(-totals[strong])]], self.count)
-        chosen = np.flatnonzero((_ranks(ones) < PARTNERS) & (_ranks(others) < PARTNERS))
+        chosen = np.flatnonzero((_ranks(ones) < PARTNERS) | (_ranks(others) < PARTNERS))
         return list(zip(ones[chosen].tolist(), others[chosen].tolist(), strict=True))
 
 
