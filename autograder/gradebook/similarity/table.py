@@ -79,7 +79,8 @@ class Table:
         self.key_number = np.empty(len(order), dtype=np.int64)
         self.key_number[order] = np.cumsum(new_key) - 1
         # One row for each key and holder, in the order of the keys.
-        self.by_key, self._holders = order[first], owners[first]
+        self.by_key = order[first]
+        self._holders: Places = owners[first]
         self.holder_count = np.bincount(self.key_number[self.by_key])
         self._first_holder = np.cumsum(self.holder_count) - self.holder_count
         self.owner = self.author[self.passage]
