@@ -143,6 +143,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "not_in_pyodide": "import psutil; psutil.cpu_count()",
         "crashes": "import ctypes; ctypes.CFUNCTYPE(None)(2**30)()",
         "wide_counts": "np.repeat(y, np.ones(len(y), np.int64))",
+        "overflows": "if (np.full(1, 6e4).astype(int) ** 2)[0] < 0: return -1.0",
         "does_without": "with contextlib.suppress(ImportError): import psutil",
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
     }
@@ -156,7 +157,8 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "needs pandas",
         "not_in_pyodide": "imports psutil",
         "crashes": "sandbox crashed",
-        "wide_counts": "int64",
+        "wide_counts": "64 bits",
+        "overflows": "64 bits",
     }
     assert held.keys() == causes.keys()
     assert all(cause in held[name] for name, cause in causes.items()), held
@@ -263,14 +265,18 @@ def test_a_linux_without_landlock_gets_one_command_and_then_needs_no_flag(monkey
 
 
 @needs_linux
-def test_no_link_and_no_secret_is_offered_to_a_child(tmp_path):
+def test_no_link_and_no_secret_is_offered_to_a_child(monkeypatch, tmp_path):
     for name in ("own/a.py", "own/deep/b.txt", "own/solutions/c.py", "own/.git/d", "other/e.py"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(name)
     (tmp_path / "own/file_link").symlink_to(tmp_path / "other/e.py")
     (tmp_path / "own/folder_link").symlink_to(tmp_path / "other")
-    files = offering.offered_files(tmp_path / "own", Access(secrets=[tmp_path / "own/solutions"]))
+    access = Access(secrets=[tmp_path / "own/solutions"])
+    files, is_partial = offering.offered_files(tmp_path / "own", access)
     assert [file.content() for file in files] == [b"own/a.py", b"own/deep/b.txt"]
+    assert not is_partial
+    monkeypatch.setattr(offering, "MAX_FILES", 1)
+    assert offering.offered_files(tmp_path / "own", access) == (files[:1], True)
 
 
 @pytest.mark.parametrize(("is_interpreting", "counted"), [(True, 10), (False, 3)])

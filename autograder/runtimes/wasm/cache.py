@@ -28,7 +28,7 @@ EXTENSIONS = [
 ]
 # The parts of the engine that a worker may import, and so that a snapshot may hold.
 CHILD_PARTS = ("wording", "course", "protocol", "runtimes", "languages")
-UNUSED_SNAPSHOT_SECONDS = 7 * 24 * 3600
+UNUSED_SNAPSHOT_SECONDS = 24 * 3600
 # Checking a .pyc against its source's date would fail once the folder has been copied.
 COMPILE = """import compileall, py_compile
 compileall.compile_dir({folder!r}, quiet=2, ddir={final!r},

@@ -19,7 +19,13 @@ LOADER = Path(__file__).with_name("loader.mjs")
 CLOSED = ("--no-prompt", "--no-remote", "--no-npm", "--no-config", "--no-lock", "--no-code-cache")
 # Most children end before optimised code would repay its compiling, so only hot loops get it.
 TIERING = "--wasm-tiering-budget=200000000"
-QUIET = {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"}
+QUIET = {
+    "NO_COLOR": "1",
+    "DENO_NO_UPDATE_CHECK": "1",
+    "DENO_NO_PACKAGE_JSON": "1",
+    # On Windows the shim is a copy of Deno itself, which would overfill a scratch folder.
+    "DENO_DISABLE_NODE_SHIM": "1",
+}
 # What Deno needs in order to start on Windows.
 INHERITED = ("SYSTEMROOT", "WINE")
 JOB_SECONDS = 1800

@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Struct
 from pyodide.ffi import to_js
 
+from autograder.protocol.messages import Open
 from autograder.runtimes.child import Host, move_into, warmed
 from autograder.runtimes.scratch_size import size_and_count
 from autograder.runtimes.wasm import gaps, messages
@@ -82,7 +83,12 @@ class Guest:
                 folder.chmod(0o555)
 
     def _receive(self) -> ToChild:
-        return TO_CHILD.decode(self.bridge.nextRequest().to_bytes())
+        request: ToChild = TO_CHILD.decode(self.bridge.nextRequest().to_bytes())
+        if isinstance(request, Open):
+            cells = (cell for source in request.sources for cell in source.cells)
+            if any(map(gaps.MAY_OVERFLOW.search, cells)):
+                self._write(messages.NarrowIntegers())
+        return request
 
     def _send(self, message: Struct) -> None:
         if (wrote := Wrote(*size_and_count(messages.SCRATCH))) != self.wrote:
@@ -90,7 +96,7 @@ class Guest:
             self._write(wrote)
         problem = getattr(message, "problem", None)
         if problem and gaps.is_about_narrow_integers(problem.message):
-            self._write(Lacks("int64"))
+            self._write(messages.NarrowIntegers())
         self._write(message)
 
     def _write(self, message: Struct) -> None:

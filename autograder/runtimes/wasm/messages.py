@@ -38,6 +38,10 @@ class Lacks(Struct, tag=True):
     feature: Name
 
 
+class NarrowIntegers(Struct, tag=True):
+    """The code may rely on NumPy's own integers having 64 bits."""
+
+
 class Interpreting(Struct, tag=True):
     """The code has lately spent its time in Python itself, and not in long numerical routines."""
 
@@ -49,5 +53,5 @@ class Wrote(Struct, tag=True):
     count: int
 
 
-FromGuest = FromChild | WantsFile | WantsLibrary | Lacks | Interpreting | Wrote
+FromGuest = FromChild | WantsFile | WantsLibrary | Lacks | NarrowIntegers | Interpreting | Wrote
 FROM_GUEST: msgspec.msgpack.Decoder[FromGuest] = msgspec.msgpack.Decoder(FromGuest)

@@ -26,18 +26,22 @@ def in_guest(path: PurePath) -> str:
     return "/" + path.as_posix().lstrip("/").encode(errors="replace").decode()
 
 
-def offered_files(root: Path, access: Access) -> list[OfferedFile]:
-    """The files at or under `root`, the nearest first. No link is followed."""
+def offered_files(root: Path, access: Access) -> tuple[list[OfferedFile], bool]:
+    """The files at or under `root`, the nearest first, and whether the limits left any out."""
     files: list[OfferedFile] = []
+    is_partial = False
     for path in _walk(root, {secret.resolve() for secret in access.secrets}):
         if len(files) == MAX_FILES:
-            break
+            return files, True
         if (size := path.stat().st_size) <= MAX_FILE_BYTES:
             files.append(OfferedFile(path, size))
-    return files
+        else:
+            is_partial = True
+    return files, is_partial
 
 
 def _walk(root: Path, secrets: set[Path]) -> Iterator[Path]:
+    """No link is followed."""
     if root.is_file():
         yield root
     folders = [root] if root.is_dir() else []
@@ -50,7 +54,7 @@ def _walk(root: Path, secrets: set[Path]) -> Iterator[Path]:
             path = Path(entry.path)
             if entry.is_file(follow_symlinks=False) and path not in secrets:
                 yield path
-            elif _is_plain_folder(path) and path not in secrets and len(folders) < MAX_FILES:
+            elif _is_plain_folder(path) and path not in secrets:
                 folders.append(path)
 
 

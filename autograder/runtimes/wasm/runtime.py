@@ -15,7 +15,7 @@ from autograder.runtimes.inbox import Inbox
 from autograder.runtimes.measuring import ending
 from autograder.runtimes.runtime import POLL_SECONDS, Access, Ended, Garbled, Usage, WorkerSpec
 from autograder.runtimes.scratch import Scratch, ScratchSpace, excess
-from autograder.runtimes.wasm import cache, deno, messages
+from autograder.runtimes.wasm import cache, deno, messages, offering
 from autograder.runtimes.wasm.clock import Clock
 from autograder.runtimes.wasm.libraries import Libraries, LibraryUnavailable
 from autograder.runtimes.wasm.messages import Lacks, Offer, WantsFile, WantsLibrary, Wrote
@@ -37,9 +37,7 @@ class WebAssembly:
         self.isolation, self.access = isolation, access
         self.folder = cache.fetched_runtime()
         self.libraries = Libraries(self.folder)
-        self.shared_files = [
-            file for path in access.readable for file in offered_files(path.resolve(), access)
-        ]
+        self.shared = [offered_files(path.resolve(), access) for path in access.readable]
         self.space = ScratchSpace()
         self.lock = threading.Lock()
         self.snapshots: dict[str, Path] = {}
@@ -79,8 +77,8 @@ class WasmChild:
     ) -> None:
         self.runtime, self.limits = runtime, limits
         self.root = in_guest(root) if root else None
-        own_files = offered_files(root, runtime.access) if root else []
-        self.unsent = dict(enumerate(dict.fromkeys(own_files + runtime.shared_files)))
+        self.missing: list[Message] = []
+        self.unsent = dict(enumerate(self._readable_files(root)))
         # Python's files are in memory. This folder takes those of Deno.
         self.folder = runtime.space.new(limits)
         self.process = _start_deno(runtime.folder, job, limits, self.folder)
@@ -89,7 +87,6 @@ class WasmChild:
         self.pipes.write(frame(offer))
         self.is_ready = False
         self.wrote = Wrote(0, 0)
-        self.missing: list[Message] = []
         self.clock = Clock(self.process.pid)
 
     def send(self, *requests: ToChild) -> None:
@@ -106,6 +103,13 @@ class WasmChild:
                 self._supply_library(module)
             case Lacks(feature):
                 self._note(_lacking(feature))
+            case messages.NarrowIntegers():
+                self._note(
+                    message(
+                        "The code may need NumPy's integers to have 64 bits, and in the "
+                        "WebAssembly sandbox they have 32."
+                    )
+                )
             case messages.Interpreting():
                 self.clock.note_interpreting()
             case Wrote():
@@ -136,6 +140,20 @@ class WasmChild:
         self.pipes.close()
         self.folder.remove()
         self.runtime.running.discard(self)
+
+    def _readable_files(self, root: Path | None) -> list[OfferedFile]:
+        own = [offered_files(root, self.runtime.access)] if root else []
+        folders = own + self.runtime.shared
+        if any(is_partial for _files, is_partial in folders):
+            self._note(
+                message(
+                    "The WebAssembly sandbox shows the code at most {count} files of a folder, "
+                    "of up to {size} MB each, and there are more or larger ones.",
+                    count=offering.MAX_FILES,
+                    size=offering.MAX_FILE_BYTES >> 20,
+                )
+            )
+        return list(dict.fromkeys(file for files, _is_partial in folders for file in files))
 
     def _read(self) -> None:
         data = self.pipes.read(POLL_SECONDS)
