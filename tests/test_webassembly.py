@@ -142,7 +142,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "import pandas; pandas.DataFrame(X)",
         "not_in_pyodide": "import psutil; psutil.cpu_count()",
         "crashes": "import ctypes; ctypes.CFUNCTYPE(None)(2**30)()",
-        "wide_counts": "np.repeat(y, np.ones(len(y), np.int64))",
+        "too_wide": "np.array([1]) * 2**40",
         "overflows": "if (np.full(1, 6e4).astype(int) ** 2)[0] < 0: return -1.0",
         "does_without": "with contextlib.suppress(ImportError): import psutil",
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
@@ -157,7 +157,7 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "needs pandas",
         "not_in_pyodide": "imports psutil",
         "crashes": "sandbox crashed",
-        "wide_counts": "64 bits",
+        "too_wide": "64 bits",
         "overflows": "64 bits",
     }
     assert held.keys() == causes.keys()
