@@ -34,7 +34,7 @@ class PathScrubber:
         self._path = re.compile(
             rf"(?<![\w./\\])(?:{elsewhere}|{known})(?![\w-])(?:{SEPARATOR}({NAME}))*"
         )
-        self._hints = {b"autograder-", *(msgspec.json.encode(r.name)[1:-1] for r in longest_first)}
+        self._hints = {b"autograder-", *(hint for root in longest_first for hint in _hints(root))}
 
     def text(self, text: str) -> str:
         return self._path.sub(lambda found: f"…/{found[1]}" if found[1] else "…", text)
@@ -57,6 +57,12 @@ class PathScrubber:
         if isinstance(value, list):
             return list(map(self._within, value))
         return self.text(value) if isinstance(value, str) else value
+
+
+def _hints(folder: Path) -> list[bytes]:
+    """JSON that holds the folder's path holds one of these. Its name alone may be a common word."""
+    separators = ("/", "\\") if len(folder.parts) > 1 else ("",)
+    return [msgspec.json.encode(each + folder.name)[1:-1] for each in separators]
 
 
 def _pattern(folder: Path) -> str:

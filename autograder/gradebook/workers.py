@@ -162,6 +162,7 @@ def _serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for connection in inherited:
         connection.close()
+    _take_long_turns()
     with _errors_sent_to(pipe):
         runner = LocalRunner(options)
         follower = threading.Thread(target=_end_with_coordinator, args=(lifeline, runner))
@@ -169,6 +170,14 @@ def _serve(
         with _errors_sent_to(pipe):
             _do_jobs(pipe, runner)
         follower.join()
+
+
+def _take_long_turns() -> None:
+    """Keep each reply from interrupting the child that sent it, so that many are read at once."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _do_jobs(pipe: Connection, runner: LocalRunner) -> None:

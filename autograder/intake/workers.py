@@ -1,6 +1,5 @@
 """Unpacking every hand-in of a class, in several processes if the class is large."""
 
-import math
 import os
 import shutil
 import signal
@@ -52,7 +51,7 @@ def unpack_all(
 ) -> list[Submission]:
     with refusing():
         extract = download.extractor(_members_of(handins), scratch / "spool")
-    processes = min(jobs, math.ceil(len(handins) / HANDINS_WORTH_A_PROCESS))
+    processes = min(jobs, len(handins) // HANDINS_WORTH_A_PROCESS)
     unpacker = Unpacker(extract, names, scratch, Helper())
     finished = (
         _in_processes(unpacker, handins, processes) if processes > 1 else _here(unpacker, handins)

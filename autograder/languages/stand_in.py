@@ -45,10 +45,12 @@ class StandIn:
 
     def resolve(self, parts: list[Numbers | Handle]) -> tuple[int, ...] | None:
         """Replace the tokens in `parts`, and say which held any. None if it was not called."""
+        if not self.log:
+            return None
         log, self.log = np.array(self.log), []
         touched = []
         for position, part in enumerate(parts):
-            if log.size and isinstance(part, Numbers):
+            if isinstance(part, Numbers):
                 values = array_of(part).copy()
                 calls = FIRST_TOKEN - values
                 is_token = (calls == np.round(calls)) & (calls >= 0) & (calls < log.size)
@@ -56,4 +58,4 @@ class StandIn:
                     values[is_token] = log[np.asarray(calls)[is_token].astype(int)]
                     parts[position] = numbers_of(values)
                     touched.append(position)
-        return tuple(touched) if log.size else None
+        return tuple(touched)

@@ -91,6 +91,8 @@ class Approach(Struct, frozen=True):
     def arguments(self, documented: Sequence[Numbers]) -> list[Numbers]:
         """One call's arguments as they are sent."""
         values = list(documented)
+        if self.keeps_contract:
+            return values
         if self.trim:
             values[self.trim.argument] = self.trim.of(values[self.trim.argument])
         return [

@@ -56,7 +56,7 @@ class Attempt:
     @cached_property
     def changed(self) -> set[int]:
         """The arguments that it changed, on the calls where a check looks for that."""
-        watched = {each.call for each in self._expectations() if each.of == "arguments"}
+        watched = {each.call for each in self._expectations if each.of == "arguments"}
         return {position for call in watched for position in self.returned[call].changed}
 
     @cached_property
@@ -90,7 +90,7 @@ class Attempt:
     @cached_property
     def is_flawless(self) -> bool:
         """True if nothing is amiss on the calls made so far."""
-        return not self.is_cut_short and all(map(self.meets, self._expectations()))
+        return not self.is_cut_short and self._met.issuperset(self._expectations)
 
     def is_nearly_right(self, call: int) -> bool:
         """True if the main value is off only as far as rounding or single precision puts it."""
@@ -100,12 +100,22 @@ class Attempt:
 
     def passes(self, check: Check) -> bool:
         """False of a live check, which is judged elsewhere."""
-        return not check.live and all(map(self.meets, check.expectations))
+        return not check.live and self._met.issuperset(check.expectations)
 
     def meets(self, expectation: Expectation) -> bool:
+        return expectation in self._met
+
+    @cached_property
+    def _expectations(self) -> list[Expectation]:
+        """Those on the calls made so far."""
+        return [each for each in self.key.expectations if each.call in self.calls]
+
+    @cached_property
+    def _met(self) -> set[Expectation]:
+        return set(filter(self._is_met, self._expectations))
+
+    def _is_met(self, expectation: Expectation) -> bool:
         call = expectation.call
-        if call not in self.calls:
-            return False
         # An accepted error earns nothing for a function that is never right.
         if call in self.excused and not self.right_calls:
             return False
@@ -134,10 +144,6 @@ class Attempt:
         if given is None or recorded is None:
             return False
         return same(given[part], recorded[part], self.key.calls[call].rtol)
-
-    def _expectations(self) -> list[Expectation]:
-        every = (each for check in self.key.checks for each in check.expectations)
-        return [each for each in every if each.call in self.calls]
 
     def _is_excused(self, call: int) -> bool:
         problem, excuse = self.returned[call].problem, self.key.calls[call].excuse

@@ -22,7 +22,12 @@ def part_of(returned: Numbers | Handle) -> Part:
     """A list, a column and a row of the same numbers become the same part."""
     if not isinstance(returned, Numbers):
         return returned.type_name
-    return Values(tuple(length for length in returned.shape if length != 1), returned.data)
+    return Values(_squeezed(returned.shape), returned.data)
+
+
+@lru_cache(maxsize=1024)
+def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(length for length in shape if length != 1)
 
 
 def flat(values: Values) -> Array:
@@ -48,7 +53,13 @@ def same(given: Part, recorded: Part, rtol: float) -> bool:
     # Diagnosis compares with many mistakes, and nearly all differ at once.
     if abs(FIRST_NUMBER.unpack_from(given.data)[0] - numbers.item(0)) > allowed.item(0):
         return False
-    return bool(_within(flat(given), numbers, allowed).all())
+    return _is_close(given, recorded, rtol)
+
+
+# Students who spell a formula alike return the same numbers to the last bit.
+@lru_cache(maxsize=1024)
+def _is_close(given: Values, recorded: Values, rtol: float) -> bool:
+    return bool(_within(flat(given), *_tolerance(recorded, rtol)).all())
 
 
 def agreeing(given: Array, recorded: Array, rtol: float) -> Truths:

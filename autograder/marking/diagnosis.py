@@ -119,6 +119,8 @@ def _by_values(attempt: Attempt, known: list[Known]) -> list[Mistake]:
     cases = SpecialCases(set(attempt.calls) - attempt.excused, known)
     if alone := cases.accounting_for(attempt.wrong[MAIN]):
         return alone
+    if all(output is None for output in attempt.outputs):
+        return []
     by_values = [each for each in known if each.mistake.match == "values"]
     # One call rules out nearly every mistake, at a fraction of the cost.
     if (first := min(cases.seen - cases.calls, default=None)) is not None:

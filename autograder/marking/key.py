@@ -34,7 +34,7 @@ class Call(Struct, omit_defaults=True):
     excuse: str = ""
 
 
-class Expectation(Struct, omit_defaults=True):
+class Expectation(Struct, frozen=True, omit_defaults=True):
     call: int
     of: Literal["values", "arguments", "form"]
     parts: tuple[int, ...] = ()
@@ -100,6 +100,11 @@ class ExerciseKey(Struct, omit_defaults=True, dict=True):
         """They come before the hidden ones."""
         public = (check for check in self.checks if not check.hidden)
         return max((each.call + 1 for check in public for each in check.expectations), default=0)
+
+    @cached_property
+    def expectations(self) -> list[Expectation]:
+        """Those of all its checks, each once."""
+        return list(dict.fromkeys(each for check in self.checks for each in check.expectations))
 
 
 class Key(Struct, omit_defaults=True):

@@ -4,6 +4,7 @@ Marking fills in what it found, and no sentence. `feedback.wording.worded` turns
 fields marked "in words", which are all that the results of earlier versions hold.
 """
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -175,6 +176,7 @@ def _redacted(check: CheckResult) -> CheckResult:
     return structs.replace(check, failure=failure, picture=b"")
 
 
+@lru_cache(maxsize=1024, typed=True)
 def tidy(points: float) -> float:
     """Points to two decimals, and whole ones as an integer."""
     points = round(points, 2)

@@ -1,7 +1,6 @@
 """The approach that does one definition justice: the plain one, else the retry that fits best."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from autograder.course.settings import Exercise, Settings
 from autograder.marking.approach import Approach
@@ -156,20 +155,24 @@ class Search:
                 yield self._run(approach.but(forms=forms), 1)
 
     def _run(self, approach: Approach, count: int) -> Trial:
-        return self._extended(self._begun(approach), count)
+        return Trial(Attempt(self.key, approach, self._replies(approach, Replies(), count)))
 
     def _begun(self, approach: Approach) -> Trial:
         return Trial(Attempt(self.key, approach, Replies()))
 
     def _extended(self, trial: Trial, count: int) -> Trial:
-        """The trial carried on to the first `count` calls. Hidden calls are sent apart."""
-        replies = trial.attempt.replies
-        for end in (min(count, self.key.public_calls), count):
-            if len(replies.returned) < end and not (replies.stopped or replies.loaded.problem):
-                replies = self._continued(trial.approach, replies, end)
+        """The trial carried on to the first `count` calls."""
+        replies = self._replies(trial.approach, trial.attempt.replies, count)
         if replies is trial.attempt.replies:
             return Trial(trial.attempt)
         return Trial(Attempt(self.key, trial.approach, replies))
+
+    def _replies(self, approach: Approach, replies: Replies, count: int) -> Replies:
+        """These, and the rest of the first `count` calls'. Hidden calls are sent apart."""
+        for end in (min(count, self.key.public_calls), count):
+            if len(replies.returned) < end and not (replies.stopped or replies.loaded.problem):
+                replies = self._continued(approach, replies, end)
+        return replies
 
     def _continued(self, approach: Approach, so_far: Replies, end: int) -> Replies:
         done = len(so_far.returned)
@@ -181,7 +184,7 @@ class Search:
         if secret:
             # What loading says after hidden inputs were seen is not for the student to read.
             return Replies(so_far.loaded, returned, more.stopped or more.loaded.problem)
-        return replace(more, returned=returned)
+        return Replies(more.loaded, returned, more.stopped)
 
     def _concluded(self, best: Trial, *, hidden: bool) -> Trial:
         """The same attempt, in the light of all else that is known of this definition."""

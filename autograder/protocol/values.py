@@ -1,6 +1,7 @@
 """Between Python values and the plain numbers that cross to and from a child."""
 
 import numbers
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,11 @@ class TooLarge(Exception):
 
 
 def array_of(value: Numbers) -> Array:
-    return np.frombuffer(value.data, "<f8").reshape(value.shape)
+    return np.ndarray(value.shape, "<f8", value.data)
 
 
 def numbers_of(array: NDArray[Any]) -> Numbers:
-    return Numbers(array.shape, array.astype("<f8").tobytes())
+    return Numbers(array.shape, np.asarray(array, "<f8").tobytes())
 
 
 def pack_argument(value: object) -> Numbers:
@@ -64,25 +65,36 @@ def is_changed(argument: Any, value: Numbers, shape: tuple[int, ...]) -> bool:
 
 def pack_result(value: object, several_parts: bool, max_numbers: int) -> list[Numbers | Handle]:
     """A returned value as its parts: the items of a tuple, or the one value."""
-    items = [value]
-    if isinstance(value, tuple | list) and 0 < len(value) <= MAX_PARTS:
-        flat = all(isinstance(item, numbers.Number) for item in value)
+    parts: list[Numbers | Handle] = []
+    room = max_numbers
+    for item in _items_of(value, several_parts):
+        if (array := _numeric(item, max_numbers)) is None:
+            parts.append(Handle(sendable(type(item).__name__, 100)))
+            continue
+        room -= array.size
+        if room < 0:
+            raise TooLarge
+        parts.append(numbers_of(array))
+    return parts
+
+
+def _items_of(value: object, several_parts: bool) -> Sequence[object]:
+    if isinstance(value, (tuple, list)) and 0 < len(value) <= MAX_PARTS:
         if isinstance(value, tuple):
-            separate = several_parts or not flat
+            is_separate = several_parts or not _is_flat(value)
         else:
-            separate = several_parts and not flat
-        items = list(value) if separate else items
-    arrays = [_numeric(item, max_numbers) for item in items]
-    if sum(array.size for array in arrays if array is not None) > max_numbers:
-        raise TooLarge
-    return [
-        Handle(sendable(type(item).__name__, 100)) if array is None else numbers_of(array)
-        for item, array in zip(items, arrays, strict=True)
-    ]
+            is_separate = several_parts and not _is_flat(value)
+        if is_separate:
+            return list(value)
+    return [value]
+
+
+def _is_flat(items: Sequence[object]) -> bool:
+    return all(isinstance(item, numbers.Number) for item in items)
 
 
 def _numeric(value: object, max_numbers: int) -> NDArray[Any] | None:
-    if isinstance(value, list | tuple | range) and len(value) > max_numbers:
+    if isinstance(value, (list, tuple, range)) and len(value) > max_numbers:
         raise TooLarge
     try:
         array = np.asarray(_with_plain_items(value))

@@ -90,7 +90,9 @@ class Host:
         self.worker: Worker = module.Worker(start, *program)
         self.worker.ask, self.scratch = self._ask, start.scratch
         self.send, self.receive, self.open_doors = send, receive, open_doors
-        self.not_imported = set(getattr(module, "HEAVY_LIBRARIES", ())) - sys.modules.keys()
+        # Subtracting sets would touch every module's name, and a fork copies each page touched.
+        heavy = getattr(module, "HEAVY_LIBRARIES", ())
+        self.not_imported = {name for name in heavy if name not in sys.modules}
 
     def serve(self) -> NoReturn:
         while True:
@@ -119,6 +121,6 @@ class Host:
             self.send(Here(frame and self.worker.where(frame)))
 
     def _report_imports(self) -> None:
-        if imported := tuple(name for name in self.not_imported if name in sys.modules):
+        if imported := tuple(filter(sys.modules.__contains__, self.not_imported)):
             self.not_imported.difference_update(imported)
             self.send(Imported(imported))

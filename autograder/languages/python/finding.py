@@ -5,6 +5,7 @@ Choosing among them is for the marking core.
 
 import ast
 import functools
+import itertools
 import re
 import zlib
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ MAX_LISTED = 100
 # A syntax error this many lines below a function's end may be the rest of that function.
 NEARBY_LINES = 3
 COMMENT_OR_BLANK = re.compile(r"[ \t]*#.*|(?<=\S)[ \t]+")
+GIVES_A_VALUE = re.compile(r"[ \t]*[:=]")
 OF_THE_ENGINE = re.compile(r"^\s*(?:from|import) (?:autograder|pytest)\b", re.MULTILINE)
 
 naming_of = functools.lru_cache(maxsize=4096)(naming.naming_of)
@@ -109,13 +111,16 @@ def _called_with(code: Codebase, candidate: Candidate) -> tuple[str, ...]:
 def _may_assign(program: Program, folded: list[str]) -> bool:
     """Whether it may bind a name without `def`, judged without parsing."""
     text = program.folded_text
-    if folded[0] in text and _binding_of(folded[0]).search(text):
-        return True
-    return "lambda" in text and any(_binding_of(name).search(text) for name in folded[1:])
+    return any(_binds(text, name) for name in (folded if "lambda" in text else folded[:1]))
 
 
-def _binding_of(folded: str) -> re.Pattern[str]:
-    return re.compile(rf"{folded}(?<!\w{folded})(?:[ \t]*[:=]|(?<=as {folded}))")
+def _binds(text: str, name: str) -> bool:
+    """A name of underscores alone folds to nothing, and may be anywhere."""
+    # Compiling a pattern for the name would cost each child more than all of its searches.
+    return not name or any(
+        before.endswith("as ") or (GIVES_A_VALUE.match(after) and not before[-1:].isalnum())
+        for before, after in itertools.pairwise(text.split(name))
+    )
 
 
 def _named(program: Program, names: tuple[str, ...]) -> Iterator[Candidate]:

@@ -21,11 +21,8 @@ MAX_REMEMBERED = 10_000
 class Watch:
     def __init__(self, entries: tuple[str, ...], texts: Iterable[str]) -> None:
         self.entries = entries
-        words = [entry.rpartition(".")[2] for entry in entries]
         # Most hand-ins cannot reach any entry, and their code is left as it is.
-        self.is_needed = bool(entries) and any(
-            any(word in text for word in words) or INDIRECTION.search(text) for text in texts
-        )
+        self.is_needed = bool(entries) and any(_may_reach(entries, text) for text in texts)
         self.helpers = {"__noted__": self.note, "__passed__": self.note_passed}
         # The entries that have been called.
         self.called: set[str] = set()
@@ -48,6 +45,13 @@ class Watch:
         """A function that is handed to another, as to `map`, is handed over to be called."""
         is_function = callable(argument) and not isinstance(argument, type)
         return self.note(argument) if is_function else argument
+
+
+# A hand-in is loaded many times over.
+@functools.lru_cache(maxsize=256)
+def _may_reach(entries: tuple[str, ...], text: str) -> bool:
+    words = (entry.rpartition(".")[2] for entry in entries)
+    return any(word in text for word in words) or bool(INDIRECTION.search(text))
 
 
 def _unbound(callee: Any) -> tuple[object, type]:

@@ -5,7 +5,6 @@ import importlib.machinery
 import sys
 import types
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from autograder.languages.names import fold
@@ -31,7 +30,7 @@ class Workspace:
         self, code: Codebase, setup: Setup, tracer: Tracer, make_stand_in: Callable[[str], object]
     ) -> None:
         self.code, self.setup, self.tracer = code, setup, tracer
-        self.folder, self.scratch = Path(tracer.folder), Path(tracer.scratch)
+        self.folder, self.scratch = tracer.folder, tracer.scratch
         self.watch = Watch(setup.forbid, (program.text for program in code.programs))
         self.scripts: dict[Program, Script] = {}
         self.skipped: dict[Statement, Problem] = {}

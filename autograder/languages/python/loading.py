@@ -36,8 +36,8 @@ class Surroundings(Protocol):
     tracer: Tracer
     watch: forbidden.Watch
     # Where the hand-in's files are, and the working folder.
-    folder: Path
-    scratch: Path
+    folder: str
+    scratch: str
     # Why each statement that was needed could not run.
     skipped: dict[Statement, Problem]
     global_values: dict[str, object]
@@ -257,7 +257,7 @@ class Script:
         for text in strings:
             if len(text) < MAX_FILE_NAME and "." in text and ".." not in text and "\n" not in text:
                 with contextlib.suppress(OSError, ValueError):
-                    _fetch(Path(self.path).parent / text, self.around.scratch / text)
+                    _fetch(Path(self.path).parent / text, Path(self.around.scratch, text))
 
 
 def _fetch(original: Path, duplicate: Path) -> None:

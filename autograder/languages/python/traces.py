@@ -3,6 +3,8 @@
 If not, the same child can go on to the student's next exercise. The test errs towards yes.
 """
 
+from functools import lru_cache
+
 from autograder.languages.python import drawing
 from autograder.languages.python.usage import Usage
 
@@ -16,6 +18,7 @@ FAR_REACHING = frozenset(
 )
 
 
+@lru_cache(maxsize=1024)
 def may_leave_a_trace(usage: Usage) -> bool:
     imported = {each.name for node in usage.imports for each in node.names}
     names = usage.reads | usage.attributes | imported

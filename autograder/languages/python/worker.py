@@ -38,8 +38,14 @@ from autograder.protocol.messages import (
 )
 from autograder.protocol.problems import Location, Problem
 from autograder.protocol.value_types import Handle, Numbers
-from autograder.protocol.values import TooLarge, is_changed, pack_result, unpack_argument
-from autograder.runtimes.wire import Start, WorkerSpec
+from autograder.protocol.values import (
+    TooLarge,
+    is_changed,
+    pack_argument,
+    pack_result,
+    unpack_argument,
+)
+from autograder.runtimes.wire import HEADER_BYTES, TO_CHILD, Start, WorkerSpec, frame
 
 # Slow to import, so the server loads one for all later children once students use it.
 HEAVY_LIBRARIES = (
@@ -53,6 +59,8 @@ HEAVY_LIBRARIES = (
 MAX_LISTED = 100
 NUMBERS_IN_A_MB = 2**17
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# Python rewrites a function's bytecode on its eighth call, which each child would do afresh.
+WARM_UP_ROUNDS = 8
 
 
 class Printed(io.TextIOBase):
@@ -163,6 +171,8 @@ class Worker:
 
     def take_printed(self) -> str:
         text, limit = self.printed.take(), self.start.output_characters
+        if not text:
+            return ""
         return self.tracer.without_paths(text, limit) + ("\n[...]" if len(text) > limit else "")
 
     def _open(self, sources: list[Source]) -> None:
@@ -292,35 +302,50 @@ def _prepare_process() -> None:
     old_numpy.restore_names("numpy")
 
 
-WARM_UP_SCRIPT = '''
+WARM_UP_HELPER = '''
 import numpy as np
 
-def model_error(table, weights):
-    """A made-up function that uses the parts of NumPy that load or look up on first use."""
-    # One comment.
-    scaled = (table - np.mean(table, axis=0)) / np.std(table, axis=0)
-    errors = [np.sum((scaled @ weights) ** 2) for step in range(2)]
-    for step in range(2):
-        weights = weights - np.dot(np.linalg.pinv(table), np.linalg.inv(table) @ weights)
-    return np.sqrt(errors), weights.copy()
-
-print(model_error(np.ones((2, 2)), np.zeros(2)))
+def model_error(table, targets, weights):
+    """It uses the parts of NumPy that load or look up on first use."""
+    errors = np.dot(table, weights) - targets  # One comment.
+    return np.sqrt(np.sum(np.power(errors, 2)) / (2 * len(targets)))
 '''
+WARM_UP_SCRIPT = """
+import matplotlib.pyplot as plt
+import numpy as np
+from error import model_error
+
+def fit_model(table, targets, weights, rate, steps):
+    scaled = (table - np.mean(table, axis=0)) / table.std(axis=0)
+    weights, errors = weights + np.zeros(weights.shape), []
+    for step in range(steps):
+        slope = np.linalg.inv(table.T @ table) @ scaled.T @ (table @ weights - targets)
+        weights = weights - rate / len(targets) * slope
+        errors.append(model_error(table, targets, weights) ** 2)
+    return weights, errors, [np.linalg.pinv(table)[row, 0] for row in range(2)]
+
+print(fit_model(np.ones((2, 2)), np.ones(2), np.zeros(2), 0.1, 1))
+"""
+# The last of these makes the function raise.
+WARM_UP_FORMS = (), ("matrix", "matrix-column", "matrix-column"), ("", "row", "row")
 
 
 def warm_up() -> None:
-    """Do once, in the process that children are copied from, what is slow only the first time.
+    """Do, in the process that children are copied from, what is slow only the first few times.
 
     It must load no compiled part of NumPy that `import numpy` does not, since a WebAssembly
     snapshot holds none.
     """
     streams = sys.stdin, sys.stdout, sys.stderr
-    worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
-    worker._open([Source("work.py", [WARM_UP_SCRIPT])])
-    candidate = find(worker.code, ("modelError",), ("",)).candidates[0]
-    table = pack_result([[1.0, 2.0], [3.0, 5.0]], False, 4)[0]
-    weights = pack_result([1.0, 2.0], False, 4)[0]
-    assert isinstance(table, Numbers) and isinstance(weights, Numbers)
-    list(worker.answer(Run(Setup(candidate), True, [[table, weights]])))
-    sys.meta_path.remove(worker.finder)
+    tables = [[1.0, 2.0], [3.0, 5.0]], [[1, 2], [3, 5]]
+    calls = [list(map(pack_argument, (table, *table, 0.1, 2))) for table in tables]
+    for _ in range(WARM_UP_ROUNDS):
+        worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
+        worker._open([Source("error.py", [WARM_UP_HELPER]), Source("work.py", [WARM_UP_SCRIPT])])
+        candidate = find(worker.code, ("fitModel",), ("",)).candidates[0]
+        for forms in WARM_UP_FORMS:
+            request = Run(Setup(candidate, forms, forbid=("sklearn",)), True, calls)
+            TO_CHILD.decode(frame(request)[HEADER_BYTES:])
+            list(map(frame, worker.answer(request)))
+        sys.meta_path.remove(worker.finder)
     sys.stdin, sys.stdout, sys.stderr = streams

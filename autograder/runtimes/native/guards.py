@@ -67,6 +67,8 @@ class Guards:
         self.around_secrets = {folder for secret in self.secrets for folder in secret.parents}
         self.filter = _compiled_filter(ALLOWED_CALLS)
         self.program_filter = _compiled_filter(f"{ALLOWED_CALLS} {PROGRAM_CALLS}")
+        self.capset, self.prctl = libc.capset, libc.prctl
+        self.no_capabilities = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
         if not self.uses_landlock:
             return
         if (abi := landlock.get_abi_version()) < MIN_LANDLOCK_ABI:
@@ -80,7 +82,7 @@ class Guards:
         self.rules += _rule(os.devnull, AccessFs.READ_FILE | WRITE)
 
     def apply(self, start: Start) -> None:
-        _checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        _checked(self.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
         if self.uses_landlock:
             self._restrict_files(start)
         else:
@@ -89,7 +91,7 @@ class Guards:
             os.setgroups([])
             os.setgid(uid)
             os.setuid(uid)
-        _checked(libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()))
+        _checked(self.capset(*self.no_capabilities))
 
     def seal(self) -> None:
         """The last step, since it forbids the calls that the other steps make."""
