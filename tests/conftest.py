@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import signal
 import socket
 
 import pytest
@@ -7,6 +9,18 @@ from styles import ASSIGNMENT
 from support import ROOT, run_autograder
 
 from autograder.checking.marker import Marker
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell's background job ignores Ctrl-C, and so would each command that a test interrupts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def earlier_objects_frozen():
+    """`build` runs pytest, which collects garbage often. It need not walk the whole suite's."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

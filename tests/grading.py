@@ -38,7 +38,8 @@ def run_here(*arguments, cwd=ROOT):
 
 
 def run_grade(handins, out, *options, **settings):
-    run = run_autograder if "env" in settings else run_here
+    # Typst's threads, which other tests start in this process, do not survive a fork.
+    run = run_autograder if "env" in settings or "--reports" in options else run_here
     return run("grade", handins, "--out", out, "--allow-unsandboxed", *options, **settings)
 
 

@@ -5,6 +5,7 @@ PYTHON_ONLY = {
     "changes-an-argument",
     "changes-theta",
     "changes-X",
+    "expects-columns",
     "integer-theta",
     "integer-X",
     "whole-lstsq-result",

@@ -77,7 +77,7 @@ def test_reports_come_back_and_the_key_does_not_stay(cluster, tmp_path):
         sent = {path.name for path in cluster.home.glob("*/solutions/*/*")}
         said, _ = process.communicate(timeout=300)
     assert process.returncode == 0, said
-    assert sent == {"key.json"}
+    assert sent == {"key.json", "translations"}
     assert "32.07" in (out / "students" / "b" / "report" / "report.html").read_text("utf-8")
     wait_until(lambda: not list(cluster.home.glob("*/solutions")), 30)
 

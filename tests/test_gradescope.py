@@ -99,7 +99,9 @@ def test_the_zip_has_its_scripts_and_the_key_but_no_solution(archive):
     secret = [name for name in archive.namelist() if "solutions/" in name]
     folder = f"course/solutions/{NAME}"
     assert secret == [f"{folder}/key.json", f"{folder}/translations/zh.po"]
-    assert not {Path(name).stem for name in archive.namelist()} & {*EXERCISES, "test_hidden"}
+    # The engine supplies MATLAB's own one-argument rms to the Octaves that lack it.
+    others = [name for name in archive.namelist() if not name.endswith("driver/newer/rms.m")]
+    assert not {Path(name).stem for name in others} & {*EXERCISES, "test_hidden"}
 
 
 def test_a_right_hand_in_may_use_the_usual_libraries(root):

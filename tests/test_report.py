@@ -36,6 +36,7 @@ MATRIX_STYLE = {
             return theta, cost
     """,
     "normalEqn": "def normalEqn(X, y):\n    return (X.T * X).I * X.T * y\n",
+    "driver": "import numpy as np\nX = np.matrix(np.loadtxt('points.txt'))\n",
 }
 WRONG_RMS = "import numpy as np\ndef rms(p, a):\n    return np.mean(np.abs(p - a))\n"
 has_chinese_font = any("CJK" in family for family in typst.Fonts().families())

@@ -34,7 +34,8 @@ def probe(
         words = form_words(probed.unmeant)
         # Every matrix is a column or a row too, which is then not the point.
         words = words & {"matrix"} or words
-        probed.mistakes = [each for each in attempt.key.mistakes if each.right_as in words][:1]
+        # Advice about columns would mislead code that also needs a row.
+        probed.mistakes = [each for each in attempt.key.mistakes if {each.right_as} == words][:1]
     elif not (probed.further or best.fit.is_explained_by_values):
         probed.mistakes = list(_shown_by_trimming(best, exercise, meant, run))[:1]
     return probed
