@@ -289,3 +289,12 @@ def test_a_minute_here_counts_as_the_seconds_that_it_takes_natively(
         timed.note_interpreting()
     usage = timed.usage(allowed_mb=1)
     assert usage.cpu_seconds / usage.handicap == counted
+
+
+def test_one_snapshot_serves_installations_at_paths_of_any_length(tmp_path):
+    handins = write_handin(tmp_path / "class/a").parent
+    assert grade_in("wasm", handins, tmp_path / "here")["a"]["score"] == 100
+    elsewhere = tmp_path / ("a-long-name" * 12)
+    shutil.copytree(ROOT / "autograder", elsewhere / "autograder")
+    moved = grade_in("wasm", handins, tmp_path / "there", "--course", ROOT, cwd=elsewhere)
+    assert moved["a"]["score"] == 100

@@ -76,12 +76,13 @@ class LocalRunner:
         self._closed = False
 
     def mark(self, handin: HandIn) -> Scorecard:
-        scorecard = self._marker.mark(handin)
-        self._check_open()
-        return scorecard
+        try:
+            return self._marker.mark(handin)
+        finally:
+            self._check_open()
 
     def _check_open(self) -> None:
-        """Closing ends the children, which must not pass for a crash of the student's code."""
+        """Closing ends the children, which must pass neither for a crash nor for a held student."""
         if self._closed:
             raise RunnerLost(_("The grader was stopped."))
 

@@ -9,6 +9,9 @@ const { default: createModule } = await import(pathToFileURL(`${folder}/pyodide.
 const SUPPLY_BIT = 2 ** 31, PULSE_SIGNAL = 10;
 const PULSE_MS = 250;
 
+// Where the heap had got to once the extensions were linked. A snapshot holds its own value there.
+let endOfLinking;
+
 // Linked before Python starts, the extensions get the same addresses in every process, so a
 // snapshot that has imported them can be restored on top.
 function link(module) {
@@ -18,6 +21,7 @@ function link(module) {
     FS.mount(FS.filesystems.NODEFS, { root }, inside);
   }
   for (const path of job.extensions) module.loadDynamicLibrary(path, { nodelete: true }, {});
+  endOfLinking = module._malloc(4);
 }
 
 function fill(bytes, source) {
@@ -37,11 +41,15 @@ function restoreMemory(module) {
   const size = snapshot.statSync().size - header.length;
   module.growMemory(size);
   fill(module.HEAPU8.subarray(0, size), snapshot);
+  // On other addresses the restored code would run, and give wrong results.
+  if (module.HEAPU32[endOfLinking / 4] !== endOfLinking) Deno.exit(1);
   return module;
 }
 
 const pyodide = await loadPyodide({
   indexURL: folder,
+  // The default is this file's path, whose length would move all that is allocated after it.
+  _sysExecutable: "/python",
   lockFileContents: Deno.readTextFileSync("pyodide-lock.json"),
   env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", MPLBACKEND: "Agg" },
   stdin: () => null,
@@ -51,6 +59,7 @@ const pyodide = await loadPyodide({
   _loadSnapshot: header,
   async createPyodideModule(settings) {
     const module = await createModule({ ...settings, onRuntimeInitialized() { link(this); } });
+    module.HEAPU32[endOfLinking / 4] = endOfLinking;
     return snapshot ? restoreMemory(module) : module;
   },
 });
