@@ -3,13 +3,11 @@
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.grading import RUNS, first_run_seconds, grade
+from benchmarks.grading import RUNS, first_run_seconds, grade, peer_seconds
 from benchmarks.handins import make_class, write_class
 from benchmarks.matlab_class import write_matlab_class
 from benchmarks.measure import own_share_of_cpu, peak_megabytes, seconds, show
 
-# Each of otter's students is a process of its own, so a sample gives its time a student.
-OTTER_SAMPLE = 20
 RUNAWAYS = {
     "loop": "\nwhile True:\n    pass",
     "print": "\nwhile True:\n    print('x' * 100)",
@@ -24,14 +22,8 @@ def beside_peers(scratch: Path, size: int, seed: int) -> None:
     arithmetic = peers.arithmetic_seconds(checks, students)
     show("the students' own arithmetic", arithmetic, "s")
     show("  autograder over the arithmetic", ours / arithmetic, "x")
-    sample = students[:OTTER_SAMPLE]
-    for name, kind, graded, goal in (
-        ("one pytest process a student", peers.Pytest, students, 20),
-        ("nbgrader", peers.Nbgrader, students, 30),
-        ("otter", peers.Otter, sample, None),
-    ):
-        theirs = seconds(kind(checks, graded, scratch / kind.__name__).grade) * size / len(graded)
-        show(name, theirs, "s")
+    for name, goal in (("pytest", 20), ("nbgrader", 30), ("otter", None)):
+        show(name, theirs := peer_seconds(name, size, seed), "s")
         show(f"  {name} over autograder", theirs / ours, "x", least=goal)
 
 
@@ -76,6 +68,6 @@ def in_matlab(scratch: Path, size: int, seed: int) -> None:
     folder = write_matlab_class(students, scratch / "class", seed)
     ours = first_run_seconds(students, folder, runs=RUNS)
     show(f"autograder grade, {size} students", ours, "s")
-    pytest = peers.Pytest(peers.plain_checks(hidden=True), students, scratch / "pytest")
-    show("one pytest process for each Python student", theirs := seconds(pytest.grade), "s")
+    theirs = peer_seconds("pytest", size, seed)
+    show("one pytest process for each Python student", theirs, "s")
     show("  pytest over autograder", theirs / ours, "x", least=3)

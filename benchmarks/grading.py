@@ -1,13 +1,18 @@
 """Timing `autograder grade` on a generated class."""
 
 import csv
+import functools
 import itertools
+import tempfile
 from pathlib import Path
 
-from benchmarks.handins import Student
+from benchmarks import peers
+from benchmarks.handins import Student, make_class
 from benchmarks.measure import run, seconds
 
 RUNS = 3
+# Each of otter's students is a process of its own, so a sample gives its time a student.
+OTTER_SAMPLE = 20
 numbers = itertools.count()
 
 
@@ -23,3 +28,13 @@ def grade(students: list[Student], folder: Path, out: Path, *options: str) -> No
 def first_run_seconds(students: list[Student], folder: Path, *options: str, runs: int) -> float:
     outs = (folder.with_name(f"results-{number}") for number in numbers)
     return seconds(lambda: grade(students, folder, next(outs), *options), runs)
+
+
+@functools.cache
+def peer_seconds(name: str, size: int, seed: int) -> float:
+    """Another grader's time for a class. It is slow, so the sections of one run share it."""
+    kind = {"pytest": peers.Pytest, "nbgrader": peers.Nbgrader, "otter": peers.Otter}[name]
+    students = make_class(size, seed)[: OTTER_SAMPLE if name == "otter" else size]
+    with tempfile.TemporaryDirectory() as scratch:
+        peer = kind(peers.plain_checks(hidden=True), students, Path(scratch, name))
+        return seconds(peer.grade) * size / len(students)

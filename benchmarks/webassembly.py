@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from benchmarks import peers
-from benchmarks.grading import first_run_seconds
+from benchmarks.grading import first_run_seconds, peer_seconds
 from benchmarks.handins import make_class, write_class
-from benchmarks.measure import peak_megabytes, run, seconds, show
+from benchmarks.measure import peak_megabytes, run, show
 
 WASM = ("--sandbox", "wasm")
 
@@ -21,8 +20,7 @@ def in_webassembly(scratch: Path, size: int, seed: int) -> None:
 
     ours = first_run_seconds(students, folder, *WASM, runs=1)
     show(f"autograder grade --sandbox wasm, {size} students", ours, "s")
-    checks = peers.plain_checks(hidden=True)
-    theirs = seconds(peers.Nbgrader(checks, students, scratch / "nbgrader").grade)
+    theirs = peer_seconds("nbgrader", size, seed)
     show("nbgrader", theirs, "s")
     show("  nbgrader over autograder", theirs / ours, "x", least=2)
 
