@@ -13,6 +13,11 @@ from benchmarks.measure import run, seconds
 RUNS = 3
 # Each of otter's students is a process of its own, so a sample gives its time a student.
 OTTER_SAMPLE = 20
+PEERS: dict[str, type[peers.Pytest | peers.Nbgrader | peers.Otter]] = {
+    "pytest": peers.Pytest,
+    "nbgrader": peers.Nbgrader,
+    "otter": peers.Otter,
+}
 numbers = itertools.count()
 
 
@@ -33,8 +38,7 @@ def first_run_seconds(students: list[Student], folder: Path, *options: str, runs
 @functools.cache
 def peer_seconds(name: str, size: int, seed: int) -> float:
     """Another grader's time for a class. It is slow, so the sections of one run share it."""
-    kind = {"pytest": peers.Pytest, "nbgrader": peers.Nbgrader, "otter": peers.Otter}[name]
     students = make_class(size, seed)[: OTTER_SAMPLE if name == "otter" else size]
     with tempfile.TemporaryDirectory() as scratch:
-        peer = kind(peers.plain_checks(hidden=True), students, Path(scratch, name))
+        peer = PEERS[name](peers.plain_checks(hidden=True), students, Path(scratch, name))
         return seconds(peer.grade) * size / len(students)
