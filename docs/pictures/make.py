@@ -37,10 +37,13 @@ def main(scratch: Path) -> None:
     console = Console(record=True, width=100, file=io.StringIO())
     console.print(Text.from_ansi(f"$ autograder check\n{render(card, colour=True)}"))
     console.save_html(str(scratch / "check.html"), theme=MONOKAI)
-    photograph(scratch / "check.html", "check.png", 920, 410)
+    photograph(scratch / "check.html", "check.png", 920, 440)
 
     autograder("grade", EXAMPLES, "--out", scratch / "results")
-    photograph(scratch / "results" / "index.html", "class.png", 1100, 1030)
+    # The page names the course's folder, and a published picture should not show this machine's.
+    index = scratch / "results" / "index.html"
+    index.write_text(index.read_text("utf-8").replace(str(HERE.parents[1]), "my-course"), "utf-8")
+    photograph(index, "class.png", 1100, 1030)
 
     autograder("report", EXAMPLES / "01_right", "--out", scratch / "report")
     page = ["-f", str(REPORT_PAGE), "-singlefile", "-r", "90", "-png"]
