@@ -90,6 +90,12 @@ class Sandbox:
                 causes.append(verdict)
         raise SandboxUnavailable(" ".join(causes) or _("The native sandbox needs Linux."))
 
+    def can_start_programs(self) -> bool:
+        """False where only WebAssembly is left, which cannot run a program such as Octave."""
+        with self.lock:
+            native = (entry for entry in self.entries if entry.kind == "native")
+            return any(self._verdict(entry, IDLE) is None for entry in native)
+
     def close(self) -> None:
         with self.lock:
             self.closed = True
