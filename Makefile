@@ -1,6 +1,8 @@
 # Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# Container images often set this, and each command would then compile the whole engine anew.
+unexport PYTHONDONTWRITEBYTECODE
 # uv installs several times as fast as pip. It is given the mirror that pip uses, if there is one,
 # and pip takes over where only pip's settings reach a registry.
 MIRROR = $${PIP_INDEX_URL:-$$($(BIN)/pip config get global.index-url 2>/dev/null)}

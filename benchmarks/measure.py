@@ -22,6 +22,8 @@ ENVIRONMENT = {
     "MPLBACKEND": "Agg",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
 }
+# A wheel's install compiles its code. Without this, only a checkout would be compiled at each run.
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)
 missed: list[str] = []
 
 

@@ -1,6 +1,8 @@
 """The `autograder` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
+import gc
 import importlib.util
 import io
 import os
@@ -15,6 +17,7 @@ from autograder.course.layout import find_course, language_code
 from autograder.feedback.columns import wrapped
 from autograder.wording import N_, _, languages, use_language
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMANDS = {
     "check": N_("run the public checks on your functions"),
     "report": N_("build the lab report from your functions"),
@@ -110,8 +113,16 @@ def choose_wording(arguments: list[str]) -> None:
     find_course(options.course).use_wording(options.lang)
 
 
+def collect_garbage_seldom() -> None:
+    """Most of what a command makes lasts until its end. Workers that are forked inherit this."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Python collects once more on its way out, but not what is frozen.
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    collect_garbage_seldom()
     # The arrays here are small: a pool of BLAS threads only slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

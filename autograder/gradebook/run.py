@@ -18,6 +18,7 @@ from autograder.gradebook.request import Progress, Request
 from autograder.gradebook.results import Results
 from autograder.gradebook.similarity import Compared, write_similar
 from autograder.gradebook.store import Store
+from autograder.gradebook.unpacked import UnpackedFolders
 from autograder.gradebook.workers import Pool
 from autograder.intake.records import Intake
 from autograder.wording import language, message
@@ -105,10 +106,12 @@ class Run:
         self._begin()
         places = {row.id: index for index, row in enumerate(book.rows)}
         graded_now = 0
+        unpacked = UnpackedFolders(self._plan.scratch, self.jobs)
         progress(0, len(self.jobs))
         for count, outcome in enumerate(pool.run(self._plan, self.jobs), 1):
             done = outcome if isinstance(outcome, Done) else self._held(outcome)
             book.rows[places[done.row.id]] = done.row
+            unpacked.release(done.row.id)
             for exercise, mistakes in done.mistakes.items():
                 book.mistakes.setdefault(exercise, {}).update(mistakes)
             book.checks |= done.checks

@@ -42,8 +42,8 @@ class Worker(Protocol):
 
     The engine's files cannot be read by then, so its module imports all that it needs at the top.
     The module may also have `HEAVY_LIBRARIES`, the names of libraries that are worth importing
-    ahead once several students have used them, and `warm_up()`, which runs once before children
-    are copied from a warm process.
+    ahead once several students have used them, and `WARMING_MODULE`, the name of a module whose
+    `warm_up()` runs once in the process that children are copied from.
     """
 
     # Set once it is made. Sends a question in the middle of a call, and waits for the next request.
@@ -55,12 +55,10 @@ class Worker(Protocol):
         """The student's line that keeps `frame` busy."""
 
 
-def warmed(module_name: str) -> ModuleType:
-    """A worker's module, with the costs of its first use paid."""
-    module = importlib.import_module(module_name)
-    if warm_up := getattr(module, "warm_up", None):
-        warm_up()
-    return module
+def warm_up(worker_module: ModuleType) -> None:
+    """Pay the costs of a worker's first use."""
+    if name := getattr(worker_module, "WARMING_MODULE", None):
+        importlib.import_module(name).warm_up()
 
 
 def read_message(read: Callable[[int], bytes]) -> ToChild:

@@ -41,11 +41,10 @@ from autograder.protocol.value_types import Handle, Numbers
 from autograder.protocol.values import (
     TooLarge,
     is_changed,
-    pack_argument,
     pack_result,
     unpack_argument,
 )
-from autograder.runtimes.wire import HEADER_BYTES, TO_CHILD, Start, WorkerSpec, frame
+from autograder.runtimes.wire import Start
 
 # Slow to import, so the server loads one for all later children once students use it.
 HEAVY_LIBRARIES = (
@@ -56,11 +55,10 @@ HEAVY_LIBRARIES = (
     "scipy.stats",
     "sklearn.metrics",
 )
+WARMING_MODULE = "autograder.languages.python.warming"
 MAX_LISTED = 100
 NUMBERS_IN_A_MB = 2**17
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
-# Python rewrites a function's bytecode on its eighth call, which each child would do afresh.
-WARM_UP_ROUNDS = 8
 
 
 class Printed(io.TextIOBase):
@@ -300,52 +298,3 @@ def _prepare_process() -> None:
     warnings.simplefilter("ignore")
     site.setquit()
     old_numpy.restore_names("numpy")
-
-
-WARM_UP_HELPER = '''
-import numpy as np
-
-def model_error(table, targets, weights):
-    """It uses the parts of NumPy that load or look up on first use."""
-    errors = np.dot(table, weights) - targets  # One comment.
-    return np.sqrt(np.sum(np.power(errors, 2)) / (2 * len(targets)))
-'''
-WARM_UP_SCRIPT = """
-import matplotlib.pyplot as plt
-import numpy as np
-from error import model_error
-
-def fit_model(table, targets, weights, rate, steps):
-    scaled = (table - np.mean(table, axis=0)) / table.std(axis=0)
-    weights, errors = weights + np.zeros(weights.shape), []
-    for step in range(steps):
-        slope = np.linalg.inv(table.T @ table) @ scaled.T @ (table @ weights - targets)
-        weights = weights - rate / len(targets) * slope
-        errors.append(model_error(table, targets, weights) ** 2)
-    return weights, errors, [np.linalg.pinv(table)[row, 0] for row in range(2)]
-
-print(fit_model(np.ones((2, 2)), np.ones(2), np.zeros(2), 0.1, 1))
-"""
-# The last of these makes the function raise.
-WARM_UP_FORMS = (), ("matrix", "matrix-column", "matrix-column"), ("", "row", "row")
-
-
-def warm_up() -> None:
-    """Do, in the process that children are copied from, what is slow only the first few times.
-
-    It must load no compiled part of NumPy that `import numpy` does not, since a WebAssembly
-    snapshot holds none.
-    """
-    streams = sys.stdin, sys.stdout, sys.stderr
-    tables = [[1.0, 2.0], [3.0, 5.0]], [[1, 2], [3, 5]]
-    calls = [list(map(pack_argument, (table, *table, 0.1, 2))) for table in tables]
-    for _ in range(WARM_UP_ROUNDS):
-        worker = Worker(Start(WorkerSpec(__name__), "", None, 1, 1, 1, 0))
-        worker._open([Source("error.py", [WARM_UP_HELPER]), Source("work.py", [WARM_UP_SCRIPT])])
-        candidate = find(worker.code, ("fitModel",), ("",)).candidates[0]
-        for forms in WARM_UP_FORMS:
-            request = Run(Setup(candidate, forms, forbid=("sklearn",)), True, calls)
-            TO_CHILD.decode(frame(request)[HEADER_BYTES:])
-            list(map(frame, worker.answer(request)))
-        sys.meta_path.remove(worker.finder)
-    sys.stdin, sys.stdout, sys.stderr = streams

@@ -15,12 +15,13 @@ import signal
 import socket
 import sys
 import time
+from collections import Counter
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.runtimes.child import warmed
+from autograder.runtimes.child import warm_up
 from autograder.runtimes.native import serving
 from autograder.runtimes.native.commands import (
     COMMANDS,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from autograder.runtimes.native.guards import Guards
 
 ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+UNGUARDED_CHILDREN_BEFORE_WARMING = 6
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -60,6 +62,7 @@ class Server:
         self.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         # A worker that cannot be loaded fails only its own children, with that error.
         self.workers: dict[str, ModuleType | Exception] = {}
+        self.forks: Counter[str] = Counter()
         # Most children end before a collection could free anything worth its time.
         gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         # Each child that the grader has not ended, with its exit status once it has one.
@@ -96,9 +99,10 @@ class Server:
                 self._load(module)
             case Fork(module):
                 self._load(module)
+                self._warm_up_if_due(module)
                 self.control.send(b"%d" % self._fork(descriptors[0]))
             case Warm(module, library):
-                self._warm(module, library)
+                self._import_library(module, library)
             case End(pid, wants_status=True):
                 self.control.send(b"%d" % self._exit_status(pid))
                 self._end(pid)
@@ -110,13 +114,21 @@ class Server:
         if module in self.workers:
             return
         try:
-            self.workers[module] = warmed(module)
+            self.workers[module] = importlib.import_module(module)
         except Exception as error:
             self.workers[module] = error
         # Frozen objects are never written to, so children share their pages.
         gc.freeze()
 
-    def _warm(self, module: str, library: str) -> None:
+    def _warm_up_if_due(self, module: str) -> None:
+        """Guards mean a class, whose children must all start alike. One student gains nothing."""
+        due = 0 if self.guards else UNGUARDED_CHILDREN_BEFORE_WARMING
+        if self.forks[module] == due and isinstance(worker := self.workers[module], ModuleType):
+            warm_up(worker)
+            gc.freeze()
+        self.forks[module] += 1
+
+    def _import_library(self, module: str, library: str) -> None:
         # The name comes from a child, so it is checked against the worker's own list.
         if library in getattr(self.workers.get(module), "HEAVY_LIBRARIES", ()):
             with contextlib.suppress(Exception):

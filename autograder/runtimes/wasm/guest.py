@@ -16,7 +16,7 @@ from msgspec import Struct
 from pyodide.ffi import to_js
 
 from autograder.protocol.messages import Open
-from autograder.runtimes.child import Host, move_into, warmed
+from autograder.runtimes.child import Host, move_into, warm_up
 from autograder.runtimes.scratch_size import size_and_count
 from autograder.runtimes.wasm import gaps, messages
 from autograder.runtimes.wasm.doors import open_doors
@@ -36,7 +36,7 @@ def prepare(module: str, linked: list[str]) -> None:
     """Runs once, before the snapshot that every child starts from."""
     for name in COMMON_MODULES.split():
         importlib.import_module(name)
-    warmed(module)
+    warm_up(importlib.import_module(module))
     files = [str(getattr(each, "__file__", "")) for each in sys.modules.values()]
     if unlinked := {file for file in files if file.endswith(".so")} - set(linked):
         raise ImportError(f"pins.EXTENSIONS lacks {sorted(unlinked)}")
