@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import handins
+from benchmarks.grading import RUNS, numbers
 from benchmarks.handins import make_class, make_student, write_class, write_modules
-from benchmarks.measure import ROOT, run, seconds, show
+from benchmarks.measure import ROOT, run, seconds, seconds_in_turns, show
 
 FIRST_RELEASE = "4c12616"
 SECOND = "regression_in_practice"
@@ -51,24 +52,27 @@ def beside_first_release(scratch: Path, size: int, seed: int) -> None:
     """Beside the first release, each on its own course"""
     trees = [_checkout(FIRST_RELEASE, scratch / "old"), _checkout("HEAD", scratch / "new")]
 
-    def compare(label: str, job: Callable[[Path], object], most: float) -> None:
-        old, new = (seconds(partial(job, tree)) for tree in trees)
+    def compare(label: str, job: Callable[[Path], object], most: float, runs: int = RUNS) -> None:
+        old, new = seconds_in_turns([partial(job, tree) for tree in trees], runs)
         show(f"{label} (was {old:.1f} s)", new, "s")
         show(f"  {label}, over the first release", new / old, "x", most=most)
 
     def command(*arguments: object) -> Callable[[Path], object]:
         return lambda tree: run(tree / ".venv" / "bin" / "autograder", *arguments, cwd=tree)
 
+    def into_a_new_folder(*arguments: object) -> Callable[[Path], object]:
+        return lambda tree: command(*arguments, scratch / f"out-{next(numbers)}")(tree)
+
     # With no cache of packages, as on a fresh machine.
     demo = ("env", "PIP_NO_CACHE_DIR=1", "UV_NO_CACHE=1", "make", "demo")
-    compare("a first make demo", lambda tree: run(*demo, cwd=tree), 0.5)
+    compare("a first make demo", lambda tree: run(*demo, cwd=tree), 0.5, runs=1)
     folder = write_class(make_class(size, seed), scratch / "class")
-    compare(f"grade, {size} students", command("grade", folder, "--out", "class"), 1)
+    compare(f"grade, {size} students", into_a_new_folder("grade", folder, "--out"), 1)
     few = write_class(make_class(size // 10, seed), scratch / "few")
-    reports = command("grade", few, "--out", "reports", "--reports")
+    reports = into_a_new_folder("grade", few, "--reports", "--out")
     compare(f"grade --reports, {size // 10} students", reports, 0.5)
     compare("build --check", command("build", "--check"), 0.5)
-    compare("init", command("init", "course"), 0.25)
+    compare("init", into_a_new_folder("init"), 0.25)
 
 
 def _checkout(commit: str, folder: Path) -> Path:

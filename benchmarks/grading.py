@@ -22,11 +22,15 @@ numbers = itertools.count()
 
 
 def grade(students: list[Student], folder: Path, out: Path, *options: str) -> None:
-    """A time counts only if the grades are right."""
     run("autograder", "grade", folder, "--out", out, *options)
+    require_full_marks_for({student.id for student in students if not student.wrong}, out, 100)
+
+
+def require_full_marks_for(right: set[str], out: Path, maximum: int) -> None:
+    """A time counts only if these students, and no others, got full marks."""
     with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        full = {row["student_id"] for row in csv.DictReader(file) if row["total"] == "100"}
-    if wrongly := full ^ {student.id for student in students if not student.wrong}:
+        full = {row["student_id"] for row in csv.DictReader(file) if row["total"] == str(maximum)}
+    if wrongly := full ^ right:
         raise SystemExit(f"Wrong grades for {sorted(wrongly)}.")
 
 

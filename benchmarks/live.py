@@ -1,13 +1,13 @@
 """A class on live checks, beside one pytest process a student that runs the very same checks."""
 
 import ast
-import csv
 import random
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.grading import RUNS, numbers, require_full_marks_for
 from benchmarks.measure import CORES, ROOT, run, seconds, show
 
 EXAMPLE, NAME = ROOT / "examples" / "live", "later_weeks"
@@ -59,12 +59,13 @@ def live_class(scratch: Path, size: int, seed: int) -> None:
 def _compare(folder: Path, label: str, exercises: list[str], size: int, seed: int) -> None:
     course = _course_of(exercises, folder / "course")
     right = _write_class(exercises, folder / "class", size, random.Random(seed))
-    out = folder / "results"
-    ours = seconds(lambda: run("autograder", "grade", folder / "class", "--out", out, cwd=course))
-    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        totals = {row["student_id"]: float(row["total"]) for row in csv.DictReader(file)}
-    if right != {student for student, total in totals.items() if total == 10 * len(exercises)}:
-        raise SystemExit("Wrong grades on live checks.")
+
+    def grade() -> None:
+        out = folder / f"results-{next(numbers)}"
+        run("autograder", "grade", folder / "class", "--out", out, cwd=course)
+        require_full_marks_for(right, out, 10 * len(exercises))
+
+    ours = seconds(grade, RUNS)
     show(f"autograder grade, {size} students, {label}", ours, "s")
     theirs = _pytest_seconds(course, folder, right)
     show("one pytest process a student", theirs, "s")

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import psutil
@@ -55,6 +55,12 @@ def seconds(job: Callable[[], object], runs: int = 1) -> float:
         job()
         times.append(time.perf_counter() - began)
     return statistics.median(times)
+
+
+def seconds_in_turns(jobs: Sequence[Callable[[], object]], runs: int) -> list[float]:
+    """Each job's median. They take turns, so that a slow spell of the machine falls on all."""
+    rounds = [list(map(seconds, jobs)) for _ in range(runs)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 def peak_megabytes(*command: object) -> float:

@@ -3,12 +3,15 @@
 import random
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks import handins, peers
 from benchmarks.grading import RUNS
 from benchmarks.handins import make_student
-from benchmarks.measure import run, seconds, show, start
+from benchmarks.measure import run, seconds, seconds_in_turns, show, start
+
+SHORT_RUNS = 11
 
 
 def student_loop(scratch: Path, size: int, seed: int) -> None:
@@ -19,14 +22,14 @@ def student_loop(scratch: Path, size: int, seed: int) -> None:
         pytest = peers.Pytest(checks, [student], scratch / label / "pytest")
         nbgrader = peers.Nbgrader(checks, [student], scratch / label / "nbgrader")
         (work,), (notebook,) = pytest.folders, nbgrader.notebooks
-        ours = seconds(lambda: run("autograder", "check", work), 7)  # noqa: B023
+        jobs = partial(run, "autograder", "check", work), partial(pytest.check, work)
+        ours, plain = seconds_in_turns(jobs, SHORT_RUNS)
         show(f"autograder check, {label}", ours, "s")
-        plain = seconds(lambda: pytest.check(work), 7)  # noqa: B023
         show("  plain pytest over autograder", plain / ours, "x", least=round(goal, 2))
-        validate = seconds(lambda: nbgrader.validate(notebook), RUNS)  # noqa: B023
+        validate = seconds(partial(nbgrader.validate, notebook), RUNS)
         show("  nbgrader validate over autograder", validate / ours, "x", least=5)
     show("from a save to the result, with --watch", watch_seconds(work), "s", most=0.3)
-    show("autograder --help", seconds(lambda: run("autograder", "--help"), 7), "s")
+    show("autograder --help", seconds(lambda: run("autograder", "--help"), SHORT_RUNS), "s")
     short, long = (chained_seconds(work, count) for count in (2_000, 20_000))
     show("check, with 2,000 chained statements", short, "s")
     show("check, with 20,000", long, "s", most=round(10 * short, 2))
@@ -47,7 +50,7 @@ def watch_seconds(work: Path) -> float:
             results = (line for line in process.stdout if line.startswith("Save a file"))
             next(results)
             times = []
-            for _ in range(7):
+            for _ in range(SHORT_RUNS):
                 time.sleep(0.5)
                 with (work / "rms.py").open("a") as file:
                     file.write("# changed\n")
