@@ -23,7 +23,7 @@ from downloads import (
     zipped,
 )
 
-from autograder.intake import workers
+from autograder.intake.archive_formats import decode_names
 
 
 def assert_is_the_class(students, strays):
@@ -296,6 +296,45 @@ def test_an_id_with_a_backslash(tmp_path, name, files):
     }
 
 
+SCRIPT = "def rms(a, b): ..."
+FLAT_DOMAIN_IDS = {"AD\\s1.py": SCRIPT, "AD\\s2.py": SCRIPT + "\n", "s3.py": SCRIPT}
+
+
+def test_the_roster_tells_ids_with_a_backslash_from_a_folder_in_a_flat_zip(tmp_path):
+    roster = "student_id\nAD\\s1\nAD\\s2\ns3\n"
+    students, _ = take(tmp_path, FLAT_DOMAIN_IDS, "class.zip", roster)
+    assert {key: (*files_of(s).values(), *s.notes) for key, s in students.items()} == {
+        name[:-3]: (code.encode(),) for name, code in FLAT_DOMAIN_IDS.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        (FLAT_DOMAIN_IDS, "s1.py, s2.py"),
+        ({"AD/ann/rms.py": "", "AD/bo/rms.py": "", "s3/rms.py": ""}, "ann, bo"),
+        ({"AD/fit.py": SCRIPT, "AD/fit_old.ipynb": SCRIPT, "s3.py": SCRIPT}, ""),
+        ({"AD/fit.py": SCRIPT, "AD/draw.py": "", "s3.py": SCRIPT}, ""),
+    ],
+)
+def test_a_folder_that_may_hold_two_students_is_listed(tmp_path, files, named):
+    students, _ = take(tmp_path, files, "class.zip")
+    assert notes_on(students["AD"]).partition(" each answer")[0] == named
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "cp932"])
+@pytest.mark.parametrize("name", ["林甲", "王乙", "田中丙", "高丁"])
+def test_the_roster_settles_a_name_whose_encoding_is_in_doubt(tmp_path, encoding, name):
+    late = zipped({f"{name}.py": SCRIPT}, encoding)
+    students, _ = take(tmp_path, late, "late.zip", f"student_id,name\ns1,{name}\ns2,学生戊\n")
+    assert {key: each.missing for key, each in students.items()} == {"s1": False, "s2": True}
+
+
+def test_one_chinese_name_alone_is_read():
+    names = [f"{a}{b}.py" for a in "王李张刘陈杨黄赵" for b in ("同学", "甲", "某某", "学生乙")]
+    assert [decode_names([name.encode("gbk")])[0] for name in names] == names
+
+
 @pytest.mark.skipif(os.name == "nt", reason="no file's name holds a backslash there")
 def test_a_windows_zip_that_was_unpacked_flat(tmp_path):
     students, _ = take(tmp_path, {"s1\\rms.py": "one", "s2\\rms.py": "other"})
@@ -368,12 +407,15 @@ def test_brightspace_times(tmp_path, time, hour, separator):
 
 def test_brightspace_attempts_that_cannot_be_put_in_order_are_held(tmp_path):
     names = [
-        "81-3 - A - 4 janv. 2027 905",
-        "81-3 - A - 1 févr. 2027 905",
-        "82-3 - B - 1 févr. 2027 905",
+        "81-3 - A - 04.01.2027 905",
+        "81-3 - A - 01.02.2027 905",
+        "82-3 - B - 01.02.2027 905",
+        "83-3 - C - 4 janv. 2027 905",
+        "83-3 - C - 1 févr. 2027 905",
     ]
     students, _ = take(tmp_path, dict.fromkeys(names, ONE))
-    assert [s.is_held for s in students.values()] == [True, False]
+    assert [s.is_held for s in students.values()] == [True, False, False]
+    assert students["83"].time == datetime(2027, 2, 1, 9, 5)
 
 
 def test_gradescope_records_with_end_marks_between_them(tmp_path):
@@ -390,6 +432,5 @@ def test_two_names_under_one_lms_id_are_two_rows(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["class", "class.zip", "class.tar.gz"])
-def test_several_processes_unpack_the_same_class(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(workers, "HANDINS_WORTH_A_PROCESS", 1)
-    assert_is_the_class(*take(tmp_path, download("lab"), name, ROSTER, jobs=2))
+def test_a_class_of_archives_in_any_wrapping(tmp_path, name):
+    assert_is_the_class(*take(tmp_path, download("lab"), name, ROSTER))

@@ -177,6 +177,54 @@ def test_moodles_worksheet_gives_each_students_deadline(tmp_path, status, due, d
     assert (student.due, student.notes) == (day and datetime(2027, 1, day, 23, 59), [])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Samstag, {day}. Oktober 2027, 21:05",
+        "samedi {day} octobre 2027, 21:05",
+        "sábado, {day} de octubre de 2027, 9:05 p. m.",
+        "sábado, {day} out. 2027, 21:05",
+        "dissabte, {day} d’octubre 2027, 21:05",
+        "subota, {day}. listopada 2027., 21:05",
+        "суббота, {day} октября 2027, 21:05",
+        "lauantai {day}. lokakuuta 2027, 21.05",
+        "2027. október {day}., szombat, 21:05",
+        "2027年10月{day}日 星期六 21:05",
+        "2027年 10月 {day}日(週六) 下午 9:05",
+        "2027年 10月 {day}日(土曜日) 21:05",
+        "2027년 10월 {day}일 토요일, 오후 9:05",
+    ],
+)
+def test_a_translated_worksheet_gives_the_times_and_the_deadlines(tmp_path, written):
+    def on(day):
+        return f'"{written.format(day=day)}"'
+
+    extended = f'"Abgegeben - Verlängert bis: {on(23)[1:-1]} - Bewertet"'
+    roster = "ID,Wer,Nr,Stand,Ab,Bis,Ende,Note,Bestwertung,Änderbar,Abgabe,Am,Kommentar\n" + (
+        f"Teilnehmer/in7,A,,Abgegeben,{on(2)},{on(9)},,,20,Ja,{on(16)},{on(30)},\n"
+        f"Teilnehmer/in8,B,,{extended},{on(2)},{on(9)},,,20,Ja,{on(2)},-,\n"
+        f"Teilnehmer/in9,C,,Keine Abgabe,{on(2)},{on(9)},,,20,Ja,-,-,\n"
+    )
+    files = {"A_7_assignsubmission_file": ONE, "B_8_assignsubmission_file": ONE}
+    students = take(tmp_path, files, roster=roster)[0]
+    assert [(students[key].time, students[key].due, students[key].notes) for key in "78"] == [
+        (datetime(2027, 10, handed_in, 21, 5), datetime(2027, 10, due, 21, 5), [])
+        for handed_in, due in ((16, 9), (2, 23))
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text", ["2 listopada 2027, 21:05", "02.10.27 21:05", "Thứ Bảy, 2 tháng 10 2027, 9:05 CH"]
+)
+def test_a_translated_time_that_is_unclear_is_listed(tmp_path, text):
+    header = "ID,Wer,Stand,Note,Bestwertung,Änderbar,Abgabe,Am\n"
+    roster = f'{header}Teilnehmer/in7,A,Abgegeben,,20,Ja,"{text}",-\n'
+    student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
+    assert student.time is None and text in notes_on(student)
+
+
 def test_a_time_that_may_be_read_two_ways_is_listed_and_not_guessed(tmp_path):
     roster = "Identifier,Full name,Status,Due date,Grade\nParticipant 7,A,,08/01/2027 23:59,\n"
     student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]

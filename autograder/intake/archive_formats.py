@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 CHUNK = 2**16
 UNDECODED = re.compile("[\udc80-\udcff]")
+# ASCII, with the punctuation and the everyday characters of GB 2312.
+CHINESE_NAMES = re.compile(rb"(?:[\x00-\x7f]|[\xa1\xa3\xb0-\xf7][\xa1-\xfe])*+")
 ZIP_DEFLATE64 = 9
 ZIP_ENCRYPTED_FLAG = 0x1
 ZIP_UTF8_FLAG = 0x800
@@ -63,8 +65,14 @@ def decode_names(names: list[bytes]) -> list[str]:
     """Names in an unknown encoding, read together since one alone is too short to tell by."""
     # A folder's name counts once, however many files it holds.
     odd = dict.fromkeys(part for name in names if not name.isascii() for part in name.split(b"/"))
-    encoding = encoding_of_names(b"\n".join(odd)) if odd else "ascii"
+    encoding = _encoding_of(b"\n".join(odd)) if odd else "ascii"
     return [_spell_out(name.decode(encoding, "surrogateescape")) for name in names]
+
+
+def _encoding_of(names: bytes) -> str:
+    """A few Chinese names are too little for statistics, but little else has their form."""
+    encoding = encoding_of_names(names)
+    return "gb18030" if encoding != "utf-8" and CHINESE_NAMES.fullmatch(names) else encoding
 
 
 def _spell_out(name: str) -> str:
@@ -94,12 +102,9 @@ def _copy(source: IO[bytes], target: Path, chunk: int = CHUNK) -> None:
 
 
 class ZipReader:
-    """An open zip. Sent to another process, it opens the file again."""
-
     def __init__(self, path: Path, ceiling: Ceiling) -> None:
         import zipfile
 
-        self._path, self._ceiling = path, ceiling
         self._file = path.open("rb")
         try:
             metered: Any = Metered(self._file, ceiling.entries * 200 + CHUNK)
@@ -107,9 +112,6 @@ class ZipReader:
         except BaseException:
             self.close()
             raise
-
-    def __reduce__(self) -> tuple[type["ZipReader"], tuple[Path, Ceiling]]:
-        return ZipReader, (self._path, self._ceiling)
 
     def close(self) -> None:
         self._file.close()

@@ -80,8 +80,8 @@ class Container:
         raise NotImplementedError
 
     def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
-        """A way to write out any of `wanted`, a few at a time, in this process or another."""
-        raise NotImplementedError
+        """A way to write out any of `wanted`, a few at a time."""
+        return self.extract
 
     def close(self) -> None:
         pass
@@ -134,9 +134,6 @@ class Folder(Container):
 
     def extract(self, targets: Targets) -> None:
         _copy_files(self._paths, targets)
-
-    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
-        return partial(_copy_files, self._paths)
 
 
 def _scan(root: str, ceiling: Ceiling, ignore: Collection[str]) -> list[Listed]:
@@ -200,9 +197,6 @@ class Zip(Container):
 
     def extract(self, targets: Targets) -> None:
         self._reader.extract(targets)
-
-    def extractor(self, wanted: Iterable[Member], spool: Path) -> Extract:
-        return self._reader.extract
 
     def close(self) -> None:
         self._reader.close()

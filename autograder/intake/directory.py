@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.intake.ids import IdIndex, fold, id_key, name_words, spellings
+from autograder.intake.ids import IdIndex, fold, id_key, name_words, other_readings, spellings
 from autograder.intake.lms import SYSTEMS
 from autograder.intake.people import Person
 from autograder.intake.records import Student
@@ -159,6 +159,8 @@ class Directory:
     def _by_name(self, student: Student) -> set[Person]:
         # Moodle may put the student's group before their name.
         found = self.named(student.name or student.id) or self.named(student.name.partition("-")[2])
+        if not found and self._names:
+            found = set().union(*map(self.named, other_readings(student.name or student.id)))
         # A number in the names of their files tells namesakes apart.
         return found & self.claimed(student) or found
 

@@ -4,9 +4,12 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import filterfalse
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import filterfalse, permutations
 from typing import Generic, TypeVar
+
+from autograder.course.files import NAME_ENCODINGS
 
 T = TypeVar("T")
 
@@ -49,6 +52,14 @@ def spellings(name: str) -> set[str]:
     """A name in either order, as letters alone: Canvas writes "Given Family" as familygiven."""
     words = name_words(name)
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+
+
+def other_readings(name: str) -> Iterator[str]:
+    """What a name in a zip may have been, if its encoding was misjudged."""
+    if not name.isascii():
+        for assumed, real in permutations(NAME_ENCODINGS, 2):
+            with suppress(UnicodeError):
+                yield name.encode(assumed).decode(real)
 
 
 def may_be_one_name(first: str, second: str) -> bool:

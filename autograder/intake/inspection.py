@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -26,6 +27,18 @@ MAX_MANIFEST_BYTES = 10_000
 MAX_NAMED = 3
 # In fewer folders than this, the same answers are a student's work and a copy of it.
 FOLDERS_OF_A_CLASS = 3
+
+
+class TopPart(NamedTuple):
+    """A folder or a file at the level where a hand-in's code divides."""
+
+    name: str
+    stem: str
+    is_folder: bool
+
+
+# Each part, with the code files at or below it.
+TopParts = dict[TopPart, list[Parts]]
 
 
 def read_typed_ids(work: Unpacked, names: NameReader) -> None:
@@ -53,8 +66,9 @@ def _typed_stem(item: Item, *, by_lms: bool) -> str:
 def inspect(work: Unpacked, names: NameReader) -> None:
     """Set the submission's folder, and hold it if it cannot be graded as it is."""
     submission, paths = work.packed.submission, list(work.files)
-    code = [parts for parts in paths if is_code(parts[-1])]
-    if others := _students_inside(work, code, names):
+    code = [path for path in paths if is_code(path[-1])]
+    parts = _top_parts(code, names)
+    if others := _students_inside(work, parts, names):
         submission.identity_holds.append(
             message(
                 "It holds the work of several students ({students}). "
@@ -71,6 +85,7 @@ def inspect(work: Unpacked, names: NameReader) -> None:
         submission.unread = []
         return
     submission.notes += work.skipped
+    _note_possible_students(work, parts, names)
     if not submission.student.lms and not work.packed.alone:
         _hold_two_versions(work, code, names)
 
@@ -96,41 +111,63 @@ def _shared_depth(paths: list[Parts]) -> int:
     return depth
 
 
-def _students_inside(work: Unpacked, code: list[Parts], names: NameReader) -> list[str]:
-    """A section's download may lie among single hand-ins, and must not get one grade."""
+def _top_parts(code: list[Parts], names: NameReader) -> TopParts:
+    """The parts that may each be another student's. There are none beside an exercise's module."""
     if len(code) < 2:
-        return []
-    depth = _shared_depth(code)
-    loose = [split_suffix(parts[-1])[0] for parts in code if len(parts) == depth + 1]
-    if any(map(names.is_exercise, loose)):
-        return []
-    folders = defaultdict(list)
-    for parts in code:
-        if len(parts) > depth + 1:
-            folders[parts[depth]].append(parts)
-    signatures = filter(None, map(names.signature, [*folders, *loose]))
+        return {}
+    depth, found = _shared_depth(code), defaultdict(list)
+    for path in code:
+        name, is_folder = path[depth], len(path) > depth + 1
+        part = TopPart(name, name if is_folder else split_suffix(name)[0], is_folder)
+        if not is_folder and names.is_exercise(part.stem):
+            return {}
+        found[part].append(path)
+    return found
+
+
+def _students_inside(work: Unpacked, parts: TopParts, names: NameReader) -> list[str]:
+    """A section's download may lie among single hand-ins, and must not get one grade."""
+    signatures = filter(None, (names.signature(part.stem) for part in parts))
     numbers = {id_key(each.id) for each in signatures if each.name and len(each.id) > 4}
     numbers -= set(map(id_key, work.packed.submission.partners))
-    return sorted(numbers) if len(numbers) > 1 else _folders_with_one_answer(work, folders, names)
+    if len(numbers) > 1:
+        return sorted(numbers)
+    folders = {part: files for part, files in parts.items() if part.is_folder}
+    return [part.name for part in _rivals(work, folders, names, FOLDERS_OF_A_CLASS)]
 
 
-def _folders_with_one_answer(
-    work: Unpacked, folders: dict[str, list[Parts]], names: NameReader
-) -> list[str]:
-    """Folders that may be named for people, and that each answer the same exercise."""
-    personal = list(filter(names.may_be_personal, folders))
-    if len(personal) < FOLDERS_OF_A_CLASS:
+def _note_possible_students(work: Unpacked, parts: TopParts, names: NameReader) -> None:
+    """ann.py beside bo.py may be one student's drafts, or two students in a section's folder."""
+    submission = work.packed.submission
+    student = submission.student
+    if student.lms or student.name or names.is_on_roster(student.id):
+        return
+    rivals = _rivals(work, parts, names, 2)
+    if len({names.personal_part(part.stem) for part in rivals}) > 1:
+        submission.notes.append(
+            message(
+                "{files} each answer the same exercise, and were graded as one student's. If they "
+                "are different students', move them up beside the other hand-ins.",
+                files=", ".join(part.name for part in rivals[:MAX_NAMED]),
+            )
+        )
+
+
+def _rivals(work: Unpacked, parts: TopParts, names: NameReader, fewest: int) -> list[TopPart]:
+    """The parts that may be named for people and answer one exercise, if there are so many."""
+    personal = [part for part in parts if names.may_be_personal(part.stem)]
+    if len(personal) < fewest:
         return []
     owners = defaultdict(set)
-    for folder in personal:
-        for file in folders[folder]:
+    for part in personal:
+        for file in parts[part]:
             stem = split_suffix(file[-1])[0]
             for exercise in (
                 [fold(stem)] if names.is_exercise(stem) else exercises_in(work, file, names)
             ):
-                owners[exercise].add(folder)
+                owners[exercise].add(part)
     most = max(owners.values(), key=len, default=set())
-    return sorted(most) if len(most) >= FOLDERS_OF_A_CLASS else []
+    return sorted(most) if len(most) >= fewest else []
 
 
 def _read_manifest(work: Unpacked, names: NameReader) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -88,10 +88,12 @@ def shared_prefix(names: list[str], separator: str) -> str:
 class NameReader:
     """Reads names in the light of one assignment, and of the roster's ids if there is one."""
 
-    def __init__(self, assignment: Assignment, roster_ids: Iterable[str] = ()) -> None:
+    def __init__(self, assignment: Assignment, roster_ids: Collection[str] = ()) -> None:
         exercises = assignment.settings.exercises
         self.assignment = assignment.name
         self._roster = IdIndex((student_id, True) for student_id in roster_ids)
+        # What stands before the backslash in ids such as AD\s1.
+        self.domains = {each.partition("\\")[0].casefold() for each in roster_ids if "\\" in each}
         self._exercises = {fold(name) for e in exercises for name in (e.name, *e.aliases)}
         titles = (assignment.name, assignment.settings.title, *(e.name for e in exercises))
         words = (re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", title) for title in titles)
@@ -114,6 +116,10 @@ class NameReader:
         """Whether a name describes the work and says nothing of who did it."""
         rest = self._without_work(stem)
         return self.is_exercise(stem) or ("|" in rest and not fold(rest))
+
+    def personal_part(self, stem: str) -> str:
+        """What is left of a name without the words that describe work, folded."""
+        return fold(self._without_work(stem))
 
     def is_course_part(self, folder: str) -> bool:
         """Whether a folder is named like week3, and for no student."""

@@ -62,7 +62,8 @@ class Search:
 
     def _among(self, level: dict[str, Entry], around: list[str]) -> list[Packed]:
         """The hand-ins among these entries. `around` names what encloses them, outermost first."""
-        kept = {name: entry for name, entry in level.items() if self._may_count(entry)}
+        counted = filter(self._may_count, level.values())
+        kept = {part.name: part for entry in counted for part in self._with_domain_ids(entry)}
         for lms in SYSTEMS.values():
             if (handins := lms.read_class(kept, around[-1], self.survey)) is not None:
                 return handins
@@ -76,6 +77,15 @@ class Search:
         if uploads:
             return gather(entries, uploads, self.survey)
         return self._named_by_hand(kept, work, around)
+
+    def _with_domain_ids(self, entry: Entry) -> list[Entry]:
+        """In a zip, AD\\s1.py reads as a folder and a file. The roster shows that it is an id."""
+        if not entry.is_folder or entry.name.casefold() not in self._names.domains:
+            return [entry]
+        return [
+            Entry(f"{entry.name}\\{child.name}", child.depth, child.members)
+            for child in entry.children.values()
+        ]
 
     def _named_by_hand(
         self, level: dict[str, Entry], work: list[Entry], around: list[str]

@@ -4,29 +4,82 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 
 from autograder.intake.records import Submission
 from autograder.wording import message
 
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = f"({'|'.join(MONTHS)})"
 # With the year first or the month in letters, the day cannot be taken for the month.
-CLEAR_DATE = re.compile(
-    r"\d{4}[-/.]\d\d?[-/.]\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d{4}",
-    re.IGNORECASE,
+CLEAR_DATE = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d|\b{MONTH}.*\d{{4}}|\d{{4}} +{MONTH}")
+WORD = re.compile(r"[^\W\d_]+")
+# Besides English, and those that write the month in figures: Chinese, Japanese and Korean.
+LANGUAGES = (
+    *("es", "fr", "de", "pt", "it", "nl", "ca", "gl", "ro", "sv", "nb", "da", "fi", "et", "lv"),
+    *("pl", "cs", "sk", "sl", "hr", "sr_Latn", "sr", "bg", "ru", "uk", "el", "hu", "tr", "id"),
 )
+EAST_ASIAN_WEEKDAY = re.compile(r"\(?((星期|周|週).|.曜日|.요일)\)?|\(.\)")
+EAST_ASIAN_HALVES = {"am": "上午|午前|오전", "pm": "下午|午後|오후"}
 
 
 @lru_cache(maxsize=1024)
 def read_time(text: str) -> datetime | None:
-    """A date and a time of day, in English or in figures. None unless both are certain."""
+    """A date and a time of day, in words or in figures. None unless both are certain."""
+    text = _with_plain_figures(unicodedata.normalize("NFKC", text).casefold())
+    if time := _read_english(text):
+        return time
+    words = set(WORD.findall(text))
+    # One word is October in Croatian and November in Polish, so every language has its say.
+    times = {
+        _read_english(_translated(text, vocabulary))
+        for vocabulary in map(_vocabulary, LANGUAGES if words else ())
+        if words <= vocabulary.keys()
+    }
+    return times.pop() if len(times) == 1 else None
+
+
+def _with_plain_figures(text: str) -> str:
+    """2027年1月2日 星期六 下午9:05 becomes 2027-1-2 9:05 pm, and 21.05 becomes 21:05."""
+    text = EAST_ASIAN_WEEKDAY.sub(" ", text)
+    text = re.sub("[日일]", " ", re.sub("[年月년월] ?", "-", text))
+    for half, words in EAST_ASIAN_HALVES.items():
+        if re.search(words, text):
+            text = f"{re.sub(words, ' ', text)} {half}"
+    text = re.sub(r"(?<![a-z])([ap])\. ?m\b\.?", r"\1m", text)
+    return re.sub(r"(?<= )(\d\d?)\.(\d\d)$", r"\1:\2", text)
+
+
+def _read_english(text: str) -> datetime | None:
     from dateutil.parser import parse
 
-    text = re.sub(r"[年月] ?", "-", unicodedata.normalize("NFKC", text))
-    text = re.sub(r"(星期|周).|日", " ", text)
     if CLEAR_DATE.search(text) and re.search(r"\d:\d\d", text):
         with suppress(ValueError, OverflowError):
             return parse(text, ignoretz=True)
     return None
+
+
+def _translated(text: str, vocabulary: dict[str, str]) -> str:
+    english = WORD.sub(lambda word: f" {vocabulary[word[0]]} ", text)
+    return re.sub(r"[-.,'’]", " ", english)
+
+
+@cache
+def _vocabulary(language: str) -> dict[str, str]:
+    """Each word that a date may hold, and its English. That of a weekday or a filler is blank."""
+    from babel import Locale
+    from babel.dates import format_datetime
+
+    locale = Locale.parse(language)
+    sample = format_datetime(datetime(2027, 1, 2), "full", locale=locale)
+    fillers = " ".join([sample, "de d", *map(str, locale.days["format"]["wide"].values())])
+    english = dict.fromkeys(WORD.findall(fillers.casefold()), "") | {"am": "am", "pm": "pm"}
+    for context, width in product(("format", "stand-alone"), ("abbreviated", "wide")):
+        for number, name in locale.months[context][width].items():
+            # Catalan's names begin with a preposition.
+            english |= dict.fromkeys(WORD.findall(name.casefold())[-1:], MONTHS[number - 1])
+    return english
 
 
 def set_time(submission: Submission, text: str) -> None:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from autograder.course.errors import UserError
 from autograder.intake.entries import Entry
@@ -22,11 +23,26 @@ NAME = re.compile(
 # Moodle translates "Participant 123". The first column and the number stay.
 PARTICIPANT = re.compile(r"([^\W\d_][\D]*?) ?(\d+)")
 PARTICIPANT_WORDS = ("participant", "参与者", "参与人")
-# Under Status. The date ends with its time of day, and more may follow.
-EXTENSION = re.compile(r"Extension granted until:? *(.*?\d:\d\d(?:\s?[AP]M)?|.*)", re.IGNORECASE)
+CLOCK = re.compile(r"\d[:.]\d\d")
+# A year and a time of day, in any language. A status puts " - " between its parts.
+TIME = rf"[^:：]*?\d{{4}}[^:：]*?{CLOCK.pattern}(?:(?! - )\D)*"
+TIME_CELL = re.compile(rf"-?|{TIME}")
+ENGLISH_EXTENSION = re.compile(
+    r"Extension granted until:? *(.*?\d:\d\d(?:\s?[AP]M)?|.*)", re.IGNORECASE
+)
+# The only date in a status is that of an extension.
+EXTENSION = re.compile(rf"(?:^| - |(?<!\d)[:：] *)({TIME})")
 POINTS = re.compile(r"\d+([.,]\d+)?")
 # The identifier, the name and the status come before any column of numbers.
 FIRST_NUMBER_COLUMN = 3
+MAX_CELL_CHARACTERS = 300
+
+
+class TimeColumns(NamedTuple):
+    handed_in: int | None
+    due: int | None
+    # Those that may hold the status.
+    statuses: list[int]
 
 
 class Moodle(SheetLms):
@@ -69,14 +85,13 @@ class Moodle(SheetLms):
         is_translated = columns.name is None and sheet.column("Identifier") is None
         if is_translated and _are_names([line[first + 1] for line in sheet.rows]):
             columns.name = first + 1
-        handed_in, due = sheet.column("Last modified (submission)"), sheet.column("Due date")
-        status = sheet.column("Status")
+        times = _time_columns(sheet)
         people = []
         for line in sheet.rows:
             if found := PARTICIPANT.fullmatch(line[first]):
                 people.append(person := columns.person(line, LmsIdentity(self.key, found[2])))
-                person.time = _time(line[handed_in], person)
-                deadlines = [line[due], *EXTENSION.findall(line[status])]
+                person.time = _time(line[times.handed_in], person)
+                deadlines = [line[times.due], *_extensions(line, times.statuses)]
                 person.due = max(filter(None, (_time(d, person) for d in deadlines)), default=None)
         return people
 
@@ -153,6 +168,36 @@ def _constant_numbers(sheet: Sheet, lines: list[Line]) -> list[int]:
         if POINTS.fullmatch(lines[0][place])
         and len({line[place].replace(",", ".") for line in lines}) == 1
     ]
+
+
+def _time_columns(sheet: Sheet) -> TimeColumns:
+    """By their English titles or, in a translated worksheet, by where Moodle puts them."""
+    handed_in, due = sheet.column("Last modified (submission)"), sheet.column("Due date")
+    first = _identifier_column(sheet)
+    lines = [line for line in sheet.rows if PARTICIPANT.fullmatch(line[first])]
+    maximum = max(_constant_numbers(sheet, lines), default=None) if lines else None
+    if handed_in is not None or due is not None or maximum is None:
+        return TimeColumns(handed_in, due, list(sheet.columns("Status")))
+    of_times = {
+        place
+        for place in range(maximum)
+        if all(TIME_CELL.fullmatch(line[place][:MAX_CELL_CHARACTERS]) for line in lines)
+    }
+    # Before the grade, three columns may stand together: opens, due and closes.
+    due = next((at for at in range(maximum - 2) if {at - 1, at, at + 1} <= of_times), None)
+    # After the maximum, the hand-in's time is the first. Moodle writes a dash where there is none.
+    later = (
+        place
+        for place in range(maximum + 1, len(sheet.header))
+        if any(line[place] == "-" or CLOCK.search(line[place]) for line in lines)
+    )
+    return TimeColumns(next(later, None), due, sorted(set(range(maximum)) - of_times))
+
+
+def _extensions(line: Line, columns: list[int]) -> Iterator[str]:
+    for column in columns:
+        status = line[column][:MAX_CELL_CHARACTERS]
+        yield from ENGLISH_EXTENSION.findall(status) or EXTENSION.findall(status)
 
 
 def _time(cell: str, person: Person) -> datetime | None:
