@@ -10,7 +10,7 @@ from support import REFERENCE, ROOT
 from autograder.course.layout import Course
 from autograder.gradebook.similarity import Compared, fingerprint
 from autograder.gradebook.similarity.course_texts import code_in, solutions
-from autograder.gradebook.similarity.groups import find_groups
+from autograder.gradebook.similarity.groups import compare
 from autograder.gradebook.similarity.passages import Kind
 from autograder.gradebook.similarity.source import code_passages
 from benchmarks.disguises import class_with_copies, in_a_notebook, reformatted, renamed
@@ -27,12 +27,16 @@ CHINESE = (
 )
 
 
-def groups_of(works):
+def compared(works):
     handins = [
         Compared(tuple(ids.split("+")), fingerprint(work.code.items(), work.answers, None))
         for ids, work in works.items()
     ]
-    return find_groups(ASSIGNMENT, handins)
+    return compare(ASSIGNMENT, handins)
+
+
+def groups_of(works):
+    return compared(works).groups
 
 
 def listed(works):
@@ -76,6 +80,19 @@ def test_a_file_that_went_round_many_students_is_found(size, copies, with_answer
 
 def test_a_class_that_writes_in_only_a_few_ways_is_not_listed():
     assert listed({s.id: Work({"a.py": s.script}, {}) for s in make_class(200, 7)}) == []
+
+
+@pytest.mark.parametrize("size", [20, 80])
+def test_where_most_follow_a_style_only_what_they_share_beyond_it_counts(size):
+    rng, works = random.Random(size), honest(size)
+    files = sorted((ROOT / "tests/handins/linear_regression/right").glob("*.py"))
+    for student, work in works.items():
+        works[student] = Work({"a.py": rng.choice(files).read_text("utf-8")}, work.answers)
+    source = next(iter(works))
+    works[source] = replace(works[source], answers={"scaling": CHINESE})
+    found = compared(works | {"copy": renamed(works[source], rng), "lazy": PYTHON_SOLUTION})
+    assert [group.students for group in found.groups] == [["lazy"], ["copy", source]]
+    assert found.in_styles > size / 2
 
 
 def test_what_a_third_of_the_class_shares_is_no_evidence():

@@ -74,6 +74,7 @@ def class_page(book: Gradebook, results: Path) -> bytes:
     by_id = {row.id: row for row in book.rows}
     notes = _gathered((_kind(note), (row, note)) for row in book.rows for note in row.listed)
     common = {kind: noted for kind, noted in notes if len(noted) > MAX_REPEATS}
+    similar = read_similar(results)
     return render(
         "index.html",
         book=book,
@@ -88,8 +89,9 @@ def class_page(book: Gradebook, results: Path) -> bytes:
         changes=[(change.id, describe_change(change)) for change in book.changes or ()],
         similar=[
             (group, [by_id[student] for student in group.students if student in by_id])
-            for group in read_similar(results)
+            for group in similar.groups
         ],
+        in_styles=similar.in_styles,
         has_answers=(results / ANSWERS_PAGE).exists(),
         search_words=_search_words,
     )

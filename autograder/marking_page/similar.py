@@ -56,9 +56,10 @@ class Side:
 @screens.get("/similar")
 def index() -> str:
     seen_as = view()
-    groups = [(n, g, _members(seen_as, g)) for n, g in enumerate(seen_as.desk.similar, 1)]
+    similar = seen_as.desk.similar
+    groups = [(n, g, _members(seen_as, g)) for n, g in enumerate(similar.groups, 1)]
     shown = [entry for entry in groups if any(map(seen_as.shows, entry[2]))]
-    return render_template("similar.html", groups=shown)
+    return render_template("similar.html", groups=shown, in_styles=similar.in_styles)
 
 
 def _members(seen_as: View, group: Group) -> list[Row]:
@@ -70,9 +71,9 @@ def _members(seen_as: View, group: Group) -> list[Row]:
 @screens.get("/similar/<int:number>")
 def compare(number: int) -> str:
     seen_as = view()
-    if not 1 <= number <= len(seen_as.desk.similar):
+    if not 1 <= number <= len(seen_as.desk.similar.groups):
         abort(404)
-    group = seen_as.desk.similar[number - 1]
+    group = seen_as.desk.similar.groups[number - 1]
     members = _members(seen_as, group) or abort(404)
     by_key = {seen_as.key(row): row for row in members}
     left = _student_side(seen_as, by_key.get(request.args.get("left", ""), members[0]))

@@ -38,7 +38,11 @@ def show(key: str) -> str:
         paper=desk.paper_of.get(row.id),
         decisions=decisions,
         outdated=[t for t in ("override", "correction") if is_outdated(decisions[t], row.work)],
-        groups=[number for number, group in enumerate(desk.similar, 1) if row.id in group.students],
+        groups=[
+            number
+            for number, group in enumerate(desk.similar.groups, 1)
+            if row.id in group.students
+        ],
         previous=seen_as.rows[place - 1] if place > 0 else None,
         following=seen_as.rows[place + 1] if place + 1 < len(keys) else None,
     )

@@ -51,26 +51,27 @@ class Group(msgspec.Struct, omit_defaults=True):
 class Similar(msgspec.Struct):
     format: int
     groups: list[Group]
+    # How many hand-ins have their code in one of a few styles, so that it is no evidence.
+    in_styles: int = 0
 
 
 def write_similar(folder: Path, assignment: Assignment, handins: Sequence[Compared]) -> list[Group]:
-    groups = find_groups(assignment, handins)
-    content = msgspec.json.format(msgspec.json.encode(Similar(FORMAT, groups)))
-    write_atomically(folder / SIMILAR_FILE, content)
-    return groups
+    similar = compare(assignment, handins)
+    write_atomically(folder / SIMILAR_FILE, msgspec.json.format(msgspec.json.encode(similar)))
+    return similar.groups
 
 
-def read_similar(folder: Path) -> list[Group]:
+def read_similar(folder: Path) -> Similar:
     """There are none in results that were never compared. `grade` writes the file afresh."""
     try:
-        return msgspec.json.decode((folder / SIMILAR_FILE).read_bytes(), type=Similar).groups
+        return msgspec.json.decode((folder / SIMILAR_FILE).read_bytes(), type=Similar)
     except (FileNotFoundError, msgspec.DecodeError):
-        return []
+        return Similar(FORMAT, [])
 
 
-def find_groups(assignment: Assignment, handins: Sequence[Compared]) -> list[Group]:
+def compare(assignment: Assignment, handins: Sequence[Compared]) -> Similar:
     if not handins:
-        return []
+        return Similar(FORMAT, [])
     # These import NumPy, which a command that only reads the groups need not wait for.
     from autograder.gradebook.similarity.evidence import alike_pairs
     from autograder.gradebook.similarity.published import copies_of
@@ -78,7 +79,8 @@ def find_groups(assignment: Assignment, handins: Sequence[Compared]) -> list[Gro
 
     handins = sorted(handins, key=lambda handin: handin.students)
     prints = [handin.fingerprint for handin in handins] + solution_fingerprints(assignment)
-    table, count = Table(prints, given_keys(assignment)), len(handins)
+    count = len(handins)
+    table = Table(prints, given_keys(assignment), count)
     found = (copies_of(table, solution, count) for solution in range(count, len(prints)))
     copies = list(filter(None, found))
     copiers = {handin for likeness in copies for handin in likeness.handins}
@@ -90,7 +92,8 @@ def find_groups(assignment: Assignment, handins: Sequence[Compared]) -> list[Gro
         and (not copiers.issuperset(pair.handins) or Kind.ANSWER in pair.kinds)
     ]
     groups = [_group(copies, handins, solutions=True)] if copies else []
-    return groups + [_group(circle, handins, solutions=False) for circle in _circles(pairs)]
+    groups += [_group(circle, handins, solutions=False) for circle in _circles(pairs)]
+    return Similar(FORMAT, groups, table.styles.followers)
 
 
 def _circles(pairs: list["Likeness"]) -> list[list["Likeness"]]:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from autograder.gradebook.similarity.fingerprints import unpack
 from autograder.gradebook.similarity.passages import Kind, Script
+from autograder.gradebook.similarity.styles import find_styles
 
 Numbers = NDArray[np.float64]
 Places = NDArray[np.int64]
@@ -34,7 +35,8 @@ WHOLE_REACH, PIECE_REACH = 12, 3
 class Table:
     """A row is one key of one hand-in. A hand-in's rows lie together, passage after passage."""
 
-    def __init__(self, fingerprints: Sequence[bytes], given: set[int]) -> None:
+    def __init__(self, fingerprints: Sequence[bytes], given: set[int], students: int) -> None:
+        """The first `students` fingerprints are the class's, and the rest the solutions'."""
         prints = [unpack(each) for each in fingerprints]
         self.count = len(prints)
         self.circle = min(MAX_CIRCLE, max(MIN_CIRCLE, int(CIRCLE_SHARE_OF_CLASS * self.count)))
@@ -51,7 +53,15 @@ class Table:
         pieces = np.maximum(key_counts - 1, 1)[self.passage]
         self.weight = np.where(self.is_whole, WHOLE_WEIGHT, PIECES_WEIGHT / pieces)
 
-        self._drop_given(given, key_counts)
+        given_keys = np.array(sorted(given), dtype=np.int64)
+        self.styles = find_styles(
+            self.key,
+            self.author[self.passage],
+            self.kind[self.passage],
+            self._own_functions(given_keys),
+            students,
+        )
+        self._drop_given(np.union1d(given_keys, self.styles.keys), key_counts)
         self._index()
         self.peers = self._peers(_joined([each.scripts for each in prints]))
         self.surprise = self.weight / self._chance()
@@ -61,9 +71,14 @@ class Table:
         self.key, self.passage = self.key[rows], self.passage[rows]
         self.is_whole, self.weight = self.is_whole[rows], self.weight[rows]
 
-    def _drop_given(self, given: set[int], key_counts: Places) -> None:
-        """A passage that is mostly the course's own goes altogether."""
-        is_given = _among(self.key, np.array(sorted(given), dtype=np.int64))
+    def _own_functions(self, given: Places) -> Places:
+        """The row of the whole key of each function that is not the course's."""
+        rows = np.flatnonzero(self.is_whole)[self.kind == Kind.CODE]
+        return np.asarray(rows[~_among(self.key[rows], given)])
+
+    def _drop_given(self, given: Places, key_counts: Places) -> None:
+        """A passage that is mostly the course's own, or a common style's, goes altogether."""
+        is_given = _among(self.key, given)
         given_counts = np.bincount(self.passage[is_given], minlength=len(key_counts))
         self.is_own = given_counts < 0.7 * key_counts
         self.is_own[self.passage[is_given & self.is_whole]] = False
