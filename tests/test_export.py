@@ -66,8 +66,9 @@ def with_grades(rows, column, cells):
 
 
 def uploaded(rows, column, cells):
-    """Canvas gets the four columns that say who is who, and ours."""
-    return [[*row[:4], row[column]] for row in with_grades(rows, column, cells)]
+    """Canvas gets the columns that say who is who, and ours, for the students with a new grade."""
+    filled = enumerate(with_grades(rows, column, cells))
+    return [[*row[:4], row[column]] for at, row in filled if at in cells or not row[1].isdigit()]
 
 
 UPLOAD = uploaded(CANVAS, 5, {3: "10", 4: "8.5", 5: "2"})

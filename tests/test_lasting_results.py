@@ -123,6 +123,23 @@ def test_times_decide_whatever_the_order_and_known_lateness_stays(course, tmp_pa
     assert "lateness is that of an earlier download" in grades(out)["a"]["notes"]
 
 
+def test_the_wrong_download_is_refused_or_can_be_undone(course, tmp_path):
+    add_settings(course, LATE_RULE)
+    right, out = canvas(tmp_path / "right", "one_11_901"), tmp_path / "out"
+    grade(right, out, "--course", course)
+    (next_week := tmp_path / "next week").mkdir()
+    for prefix in ("one_11_951", "two_12_952", "three_13_953"):
+        (next_week / f"{prefix}_lab.py").write_text("def sigmoid(terms): ...", "utf-8")
+    assert "mentions an exercise of linear_regression" in refusal(next_week, out)
+    assert totals(out) == {"11": "100"}
+
+    grade(canvas(tmp_path / "last year", "one_LATE_11_961", "two_12_962", rms=WRONG_RMS), out)
+    assert totals(out) == {"11": "76.5", "12": "85"}
+    grade(right, out, "--replace")
+    assert totals(out) == {"11": "100"}
+    assert WRONG_RMS in kept(out, "rms.py")
+
+
 def test_one_person_is_one_row_when_a_roster_comes_later(course, tmp_path):
     add_settings(course, LATE_RULE)
     first, out = canvas(tmp_path / "in", "one_11_901", "two_LATE_12_902"), tmp_path / "out"

@@ -5,9 +5,10 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from grading import add_settings, feedback, grade, grades, refusal, totals, write_students
+from grading import add_settings, adjust, feedback, grade, grades, refusal, totals, write_students
 from support import REFERENCE, write_handin
 
+from autograder.course.errors import UserError
 from autograder.course.late import LatePolicy
 from autograder.gradebook.lateness import judge_lateness, read_extension
 from autograder.gradebook.records import KeptHandIn, Row
@@ -78,10 +79,17 @@ def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
     (out / "adjustments.csv").write_text("student_id,points,extension\n13,,2\n", "utf-8")
     said = grade(handins, out, "--course", course)
     assert totals(out) == {"11": "100", "12": "85", "13": "100"}
-    assert said.count("one day is counted") == 1
-    assert "one day is counted" in grades(out)["12"]["notes"]
-    assert not grades(out)["12"]["listed"]
+    assert "12: Flagged late with no time, so one day is counted" in said
+    assert "13: Flagged late with no time, so the extension is taken" in said
     assert "carry no time" not in said
+
+    times = '11,,,2027-03-01 23:59\n12,,,"Mar 4, 2027 at 9:05am"\n13,,2,2027-03-04 9 am'
+    adjust(out, f"student_id,points,extension,handed_in\n{times}\n")
+    assert totals(out) == {"11": "100", "12": "65", "13": "85"}
+    assert not any(row["listed"] for row in grades(out).values())
+    assert "Late by 3 days" in feedback(out, "12")
+    with pytest.raises(UserError, match="row 2: the time '2027-03-04' under handed_in"):
+        adjust(out, "student_id,points,handed_in\n12,,2027-03-04\n")
 
 
 def test_a_time_with_no_zone_is_on_the_course_clock(course, tmp_path):
@@ -102,7 +110,8 @@ def test_modification_times_are_never_used(course, tmp_path):
     for path in handins.rglob("*"):
         os.utime(path, (2e9, 2e9))
     add_settings(course, RULE)
-    assert "2 of the hand-ins carry no time" in grade(handins, tmp_path / "out", "--course", course)
+    said = grade(handins, tmp_path / "out", "--course", course)
+    assert "2 of the hand-ins carry no time or late flag, and count as on time: a, b." in said
     assert totals(tmp_path / "out") == {"a": "100", "b": "100"}
 
 
@@ -143,6 +152,23 @@ def test_an_extension_never_moves_a_deadline_earlier():
     assert (days, "has no effect" in listed) == (0, True)
     assert judged("2026-03-12", late=True)[0] == 1
     assert judged(due=datetime(2027, 3, 1), time=datetime(2027, 3, 9)) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("extension", "time", "days", "is_listed"),
+    [
+        ("2027-03-30", "2027-03-30T23:30Z", 0, True),
+        ("21", "2027-03-31T00:30Z", 1, True),
+        ("2027-03-30 23:59+01:00", "2027-03-30T23:30", 1, True),
+        ("2027-03-30 23:59+01:00", "2027-03-30T23:30Z", 1, False),
+        ("2027-03-30", "2027-03-30T23:30", 0, False),
+        ("2027-03-30", "2027-03-30T22:30Z", 0, False),
+        ("", "2027-03-10T00:30Z", 1, False),
+    ],
+)
+def test_a_student_is_listed_where_summer_time_could_decide(extension, time, days, is_listed):
+    counted, listed = judged(extension, time=datetime.fromisoformat(time))
+    assert (counted, "clocks have changed" in listed) == (days, is_listed)
 
 
 def test_an_extension_counts_from_the_lms_own_due_date():

@@ -119,7 +119,6 @@ def test_two_markers_mark_a_class_by_keyboard_through_a_killed_server_and_a_regr
         "1005": "106",
         "1006": "102",
         "1007": "60",
-        "1008": "",
     }
     assert Tab(out, "one").row("1003").entries.questions["scaling"].comment == "Good: say 为什么."
 

@@ -34,7 +34,8 @@ def test_its_results_are_exported_as_they_were(old):
     assert "edited" not in done.stdout
     with (old / "upload.csv").open(encoding="utf-8-sig", newline="") as file:
         lines = list(csv.DictReader(file))[1:]
-    assert {line["SIS User ID"]: line["linear_regression (7)"] for line in lines} == TOTALS
+    uploaded = {line["SIS User ID"]: line["linear_regression (7)"] for line in lines}
+    assert uploaded == {student: total for student, total in TOTALS.items() if total}
     for student, row in grades(out).items():
         del before[student]["notes"]
         assert row.items() >= before[student].items()

@@ -1,7 +1,5 @@
 """`autograder grade`: mark a class with the public and the hidden checks."""
 
-import atexit
-import gc
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 MAX_JOBS = 256
 LOG_EVERY_SECONDS = 10
 DRAW_EVERY_SECONDS = 0.25
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def job_count(text: str) -> int:
@@ -54,15 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_assignment_options(parser)
 
 
-def collect_garbage_seldom() -> None:
-    """Most of what a run makes lasts until its end. Workers that are forked inherit this."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    # Python collects once more on its way out, but not what is frozen.
-    atexit.register(gc.freeze)
-
-
 def run(options: Namespace) -> int:
-    collect_garbage_seldom()
     from autograder.gradebook.batch import grade
     from autograder.protocol.errors import SandboxUnavailable
     from autograder.runtimes.sandbox import fetch_if_needed

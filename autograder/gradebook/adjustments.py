@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from autograder.course.errors import UserError
 from autograder.course.files import write_atomically
-from autograder.gradebook.lateness import Extension, read_extension
+from autograder.gradebook.lateness import Extension, read_extension, read_handin_time
 from autograder.gradebook.records import Gradebook, Row
 from autograder.intake import sheets
 from autograder.intake.ids import IdIndex, fold, id_key
@@ -26,7 +27,10 @@ COLUMNS = {
     "name": ("姓名",),
     "extension": ("延期",),
     "override": ("总分",),
+    "handed_in": ("提交时间",),
 }
+# Those of a new file. Few courses need `handed_in`.
+BLANK_COLUMNS = ("student_id", "points", "comment", "name", "extension", "override")
 
 Columns = dict[str, int | None]
 
@@ -36,6 +40,7 @@ class Adjustment(Struct, frozen=True):
     comment: str | None = None
     extension: Extension | None = None
     override: float | None = None
+    handed_in: datetime | None = None
     # Set where the entry may be another student's.
     holds: tuple[Message, ...] = ()
 
@@ -140,7 +145,7 @@ def keep_adjustments(results: Path, adjustments: Adjustments, book: Gradebook) -
         return
     if not main.exists():
         blanks = ([row.id, None, None, row.student.name, None, None] for row in book.rows)
-        sheets.write_sheet(main, [list(COLUMNS), *blanks])
+        sheets.write_sheet(main, [BLANK_COLUMNS, *blanks])
     if not adjustments.table:
         return
     if adjustments.path == main:
@@ -293,8 +298,16 @@ def _read_line(sheet: sheets.Sheet, line: sheets.Line, columns: Columns, most: f
             text=line[columns["extension"]],
         )
         raise _fault(sheet, line, problem) from error
+    try:
+        handed_in = read_handin_time(line[columns["handed_in"]])
+    except ValueError as error:
+        problem = _(
+            "the time {text!r} under handed_in is unclear. Write it as 2027-03-05 18:00.",
+            text=line[columns["handed_in"]],
+        )
+        raise _fault(sheet, line, problem) from error
     comment = line[columns["comment"]].replace("\r\n", "\n")
-    return Adjustment(points, comment or None, extension, override)
+    return Adjustment(points, comment or None, extension, override, handed_in)
 
 
 def _merged(

@@ -33,6 +33,7 @@ def grade(request: Request, progress: Progress) -> "Outcome":
         pool = stack.enter_context(closing(_open_pool(request)))
         # This loads, and the download is read, while the first worker warms up.
         from autograder.gradebook.run import Run, earlier_rows
+        from autograder.gradebook.wrong_download import refuse_other_work
 
         is_new = not store.is_claimed
         if not is_new:
@@ -40,6 +41,8 @@ def grade(request: Request, progress: Progress) -> "Outcome":
         before = store.find_book()
         earlier = earlier_rows(store, before)
         intake = _read_download(request, staging, [row.student for row in earlier])
+        if earlier:
+            refuse_other_work(intake, request)
         run = Run(request, before, earlier, intake, staging)
         pool.prepare(len(run.jobs), slow=request.reports)
         if is_new:
@@ -74,5 +77,4 @@ def _read_download(request: Request, staging: Path, known: "list[Student]") -> "
         roster=read_roster(request.roster) if request.roster else None,
         known=known,
         ignore=[request.out, *filter(None, [request.roster])],
-        jobs=min(request.jobs or _cores(), _cores()),
     )

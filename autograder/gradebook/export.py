@@ -15,7 +15,7 @@ from autograder.intake.ids import folder_name
 from autograder.intake.lms import nbgrader
 from autograder.intake.lms.base import SheetLms
 from autograder.intake.roster import read_roster
-from autograder.intake.sheets import Sheet, csv_bytes
+from autograder.intake.sheets import Line, Sheet, csv_bytes
 from autograder.marking.scorecard import tidy
 from autograder.report.answer_cells import nbgrader_id
 from autograder.wording import _
@@ -50,7 +50,7 @@ def export_sheet(
     graded = [pair for pair in pairs if upload.enter(pair, pair.total / book.max_score)]
     feedback = FeedbackUpload(lms, results, graded)
     archive = out.with_name(f"{out.stem}-feedback.zip")
-    _write(results, {out: upload.csv(), archive: _zip(feedback.pages)}, sheet_path)
+    _write(results, {out: upload.csv(lines), archive: _zip(feedback.pages)}, sheet_path)
     return [
         _(
             "Wrote {path}: {graded} of {students} students have a new grade under {title!r}, "
@@ -106,11 +106,14 @@ class SheetUpload:
         self._grades[pair.line.number] = str(grade)
         return True
 
-    def csv(self) -> bytes:
-        """Every other cell keeps its text, so a student who was skipped keeps their grade."""
+    def csv(self, student_lines: list[Line]) -> bytes:
+        """Every other cell keeps its text. `student_lines` are the lines of all the students."""
         header = self._sheet.header
         table = [header]
+        skipped = {line.number for line in student_lines} - self._grades.keys()
         for line in self._sheet.rows:
+            if self._lms.takes_stale_cells and line.number in skipped:
+                continue
             cells = line.cells + [""] * (len(header) - len(line.cells))
             cells[self._column] = self._grades.get(line.number, cells[self._column])
             table.append(cells)
@@ -194,6 +197,16 @@ def export_nbgrader(book: Gradebook, out: Path) -> list[str]:
                 student=who(row.student),
             )
             for row in book.standing("unmarked")
+        ),
+        *(
+            _(
+                "Late: {student} loses {share}% once the written work is marked. If you mark it "
+                "in nbgrader, enter that penalty there.",
+                student=who(row.student),
+                share=tidy(100 * share),
+            )
+            for row in book.standing("unmarked")
+            if (share := book.late.share_lost(row.days_late))
         ),
         *_without_total(row for row in book.rows if row.status != "unmarked"),
     ]

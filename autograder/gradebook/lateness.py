@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from autograder.course.late import LatePolicy
 from autograder.gradebook.records import Gradebook, KeptHandIn, Row
 from autograder.marking.scorecard import tidy
@@ -13,6 +15,9 @@ from autograder.wording import Message, message
 Extension = timedelta | datetime
 EXCUSED = timedelta(days=36500)
 DAYS = re.compile(r"\+?(\d{1,3}(?:[.,]\d{1,2})?) *(d|days?|天)?", re.IGNORECASE)
+TIME_OF_DAY = re.compile(r"\d[:：]\d\d|\d ?[ap]m", re.IGNORECASE)
+SUMMER_TIME = timedelta(hours=1)
+MAX_NAMED = 20
 
 
 def read_extension(typed: str) -> Extension | None:
@@ -28,6 +33,15 @@ def read_extension(typed: str) -> Extension | None:
         return _read_time(re.sub("[年月]", "-", text).replace("日", " "))
     except OverflowError as error:
         raise ValueError(text) from error
+
+
+def read_handin_time(typed: str) -> datetime | None:
+    """A date with its time of day. Raises ValueError for anything else."""
+    time = read_extension(typed)
+    if time is not None and not (isinstance(time, datetime) and TIME_OF_DAY.search(typed)):
+        raise ValueError(typed)
+    # An extension lasts to the end of its minute, and a hand-in counts from the start of its own.
+    return time and time.replace(second=0)
 
 
 def _read_time(text: str) -> datetime:
@@ -53,7 +67,7 @@ class Lateness:
 
 
 def judge_lateness(row: Row, policy: LatePolicy, extension: Extension | None) -> Lateness:
-    found, handin = Lateness(), row.handin
+    found, handin = Lateness(), _with_entered_time(row)
     if handin is None:
         return found
     deadline = _own_due_date(row, policy)
@@ -70,10 +84,18 @@ def judge_lateness(row: Row, policy: LatePolicy, extension: Extension | None) ->
     found.extension = _told_extension(extension, deadline, policy)
     if handin.time and deadline:
         found.days = policy.days_late(handin.time, deadline)
+        found.listed += _summer_time_doubts(handin.time, extension, deadline, policy)
     if _only_the_flag_tells(handin, deadline) and not found.days:
-        _judge_flag(found, policy, extended=bool(extension))
+        _judge_flag(found, policy, extension)
     found.listed += _doubts(handin, deadline, policy)
     return found
+
+
+def _with_entered_time(row: Row) -> KeptHandIn | None:
+    """The time that the instructor entered settles whatever the download left in doubt."""
+    if row.handin and row.entered_time:
+        return replace(row.handin, time=row.entered_time, lateness_inherited=False, committed=None)
+    return row.handin
 
 
 def _own_due_date(row: Row, policy: LatePolicy) -> datetime | None:
@@ -108,15 +130,47 @@ def _only_the_flag_tells(handin: KeptHandIn, deadline: datetime | None) -> bool:
     return handin.late and not (has_own_time and deadline)
 
 
-def _judge_flag(found: Lateness, policy: LatePolicy, *, extended: bool) -> None:
-    if extended:
-        found.remarks.append(
-            message("Flagged late with no time, so the extension is taken to cover it.")
-        )
+def _judge_flag(found: Lateness, policy: LatePolicy, extension: Extension | None) -> None:
+    """The student gets the benefit of the doubt, and is listed if the truth could cost more."""
+    found.days = 0 if extension else 1
+    if extension == EXCUSED or policy.share_lost(found.days) == policy.share_lost(EXCUSED.days):
         return
-    found.days = 1
-    if policy.percent_per_day:
-        found.remarks.append(message("Flagged late with no time, so one day is counted."))
+    if extension:
+        doubt = message(
+            "Flagged late with no time, so the extension is taken to cover it. If it does not, "
+            "give the time under handed_in in adjustments.csv."
+        )
+    else:
+        doubt = message(
+            "Flagged late with no time, so one day is counted. If it was more, give the time "
+            "under handed_in in adjustments.csv."
+        )
+    found.listed.append(doubt)
+
+
+def _summer_time_doubts(
+    time: datetime, extension: Extension | None, deadline: datetime, policy: LatePolicy
+) -> list[Message]:
+    """`due` has a fixed offset, and the clocks may change before an extension ends.
+
+    That matters only where one of the two times has a zone and the other is a clock's reading.
+    """
+    extension_has_zone = isinstance(extension, datetime) and extension.tzinfo is not None
+    if not extension or extension_has_zone == (time.tzinfo is not None):
+        return []
+    early, late = (
+        policy.days_late(time + shift, deadline) for shift in (-SUMMER_TIME, SUMMER_TIME)
+    )
+    if policy.share_lost(early) == policy.share_lost(late):
+        return []
+    return [
+        message(
+            "It came at {time}, and its extension ends at {deadline}. If the clocks have changed "
+            "since the due date, that hour changes the penalty: correct the extension.",
+            time=shown_time(policy.on_clock(time).astimezone(policy.on_clock(deadline).tzinfo)),
+            deadline=shown_time(policy.on_clock(deadline)),
+        )
+    ]
 
 
 def _doubts(handin: KeptHandIn, deadline: datetime | None, policy: LatePolicy) -> list[Message]:
@@ -125,7 +179,7 @@ def _doubts(handin: KeptHandIn, deadline: datetime | None, policy: LatePolicy) -
         doubts.append(
             message(
                 "Its lateness is that of an earlier download, since the last one showed none. "
-                "Correct it under points or extension."
+                "Give its time under handed_in in adjustments.csv."
             )
         )
     if (committed := handin.committed) and deadline:
@@ -148,34 +202,26 @@ def shown_time(time: datetime) -> str:
 
 
 def late_warnings(book: Gradebook) -> list[Message]:
-    """Says once, for the class, where a penalty is set and cannot be applied exactly."""
+    """Says once, for the class, where a penalty is set and cannot be applied."""
     if not book.late.has_penalty:
         return []
-    handins = [(row, row.handin) for row in book.rows if row.handin]
-    warnings = []
-    if book.late.due is None and any(handin.time and not row.due for row, handin in handins):
-        warnings.append(
+    rows = [row for row in book.rows if row.handin]
+    if book.late.due is None and any(row.time and not row.due for row in rows):
+        return [
             message(
                 "[late] in assignment.toml has a penalty and no due date, so no time is judged."
             )
-        )
-    elif untimed := sum(not (handin.time or _is_flagged_if_late(row)) for row, handin in handins):
-        warnings.append(
-            message(
-                "{count} of the hand-ins carry no time or late flag, and count as on time.",
-                count=untimed,
-            )
-        )
-    flagged = sum(bool(row.days_late and not handin.time) for row, handin in handins)
-    if flagged and book.late.percent_per_day:
-        warnings.append(
-            message(
-                "Flagged late with no time: {count}. For each, one day is counted. Charge further "
-                "days under points in adjustments.csv.",
-                count=flagged,
-            )
-        )
-    return warnings
+        ]
+    untimed = [row.id for row in rows if not (row.time or _is_flagged_if_late(row))]
+    if not untimed:
+        return []
+    warning = message(
+        "{count} of the hand-ins carry no time or late flag, and count as on time: {students}. "
+        "Give a late one's time under handed_in in adjustments.csv.",
+        count=len(untimed),
+        students=", ".join(untimed[:MAX_NAMED]) + (", ..." if untimed[MAX_NAMED:] else ""),
+    )
+    return [warning]
 
 
 def _is_flagged_if_late(row: Row) -> bool:

@@ -61,7 +61,7 @@ class Merger:
                 _take_roster_line(row, submission)
                 continue
             row.roster_holds, row.roster_notes = [], []
-            handin = self._take(row, self._describe(submission, handins))
+            handin = self._take(row, self._describe(submission, handins), outright=replace)
             if submission.folder and handin.folder:
                 merged.arrivals[row.id] = Arrival(handin, submission.folder)
         merged.rows = sorted(rows.values(), key=lambda row: row.id)
@@ -137,8 +137,11 @@ class Merger:
             handins[folder] = handin
         return handin
 
-    def _take(self, row: Row, new: KeptHandIn) -> KeptHandIn:
-        """Enter a hand-in in a row, as the one that counts or as a replaced one."""
+    def _take(self, row: Row, new: KeptHandIn, *, outright: bool) -> KeptHandIn:
+        """Enter a hand-in in a row, as the one that counts or as a replaced one.
+
+        Given `outright`, it counts even if it is the earlier, which undoes a wrong download.
+        """
         current = row.handin
         if current is None:
             row.handin = new
@@ -154,6 +157,9 @@ class Merger:
         # Deleting a kept hand-in is how an instructor goes back to an earlier one.
         if seen and current.folder and not self.is_kept(current):
             row.handin, row.replaced = new, others
+        elif outright and (seen or not self._outranks(new, current, seen=seen)):
+            earlier = next((other for other in row.replaced if _is_same(new, other)), new)
+            row.handin, row.replaced = _with_lateness_of(earlier, new), [*others, current]
         elif self._outranks(new, current, seen=seen):
             row.handin = _with_lateness_of(current, new)
             # Version 0.1 kept no digest, so there this is most likely the same hand-in again.

@@ -139,6 +139,8 @@ class Row(Struct, kw_only=True, omit_defaults=True):
     correction: float | None = None
     # All that people added to the code's score: those two, and the questions' marks.
     adjustment: float | None = None
+    # `handed_in` in adjustments.csv.
+    entered_time: datetime | None = None
     days_late: int = 0
     late_penalty: float = 0
     extension: Message | None = None
@@ -167,7 +169,7 @@ class Row(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def time(self) -> datetime | None:
-        return self.handin.time if self.handin else None
+        return (self.entered_time or self.handin.time) if self.handin else None
 
     @property
     def shared_key(self) -> str:

@@ -23,6 +23,7 @@ def settle(row: Row, book: Gradebook, adjustment: Adjustment, entries: StudentEn
     disputes = list(adjustment.holds)
     override = _agreed(adjustment.override, entries.override, "override", disputes)
     extension = _agreed(adjustment.extension, _extension(entries, disputes), "extension", disputes)
+    row.entered_time = adjustment.handed_in
     lateness = judge_lateness(row, book.late, extension)
     row.days_late, row.extension = lateness.days, lateness.extension
     row.remarks = lateness.remarks

@@ -102,6 +102,8 @@ class SheetLms(Lms, ABC):
     # Sentences, marked for translation.
     wrong_sheet: str
     out_of_range: str
+    # Its import would put the sheet's old grade in place of one that was entered since.
+    takes_stale_cells = False
 
     def is_first_row(self, cells: list[str]) -> bool:
         """Whether a row is a student's. Only a sheet with translated titles needs to say."""

@@ -43,7 +43,7 @@ MAX_CHOICES = 20
 
 class Canvas(SheetLms):
     key, title = "canvas", "Canvas"
-    numbers_its_users = shows_its_numbers = True
+    numbers_its_users = shows_its_numbers = takes_stale_cells = True
     wrong_sheet = N_(
         "{path} is not the gradebook that Canvas exports, with the columns Student, ID and "
         "Section. Download that."
