@@ -321,7 +321,7 @@ def test_bad_settings_name_their_cause(build, settings, cause):
 def test_in_a_batch_bad_settings_are_noted_and_stop_nothing(build):
     out = build("iterations = [0]", forgiving=True)
     assert "report.toml is not valid" in page_text(out)
-    assert record(out)["study"]["iterations"] == [100, 300]
+    assert record(out)["study"]["iterations"] == [100, 1000]
 
 
 def test_reports_built_side_by_side_keep_their_own_figures(marker, tmp_path):

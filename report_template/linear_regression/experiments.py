@@ -27,7 +27,7 @@ class Study(Table, frozen=True):
     learning_rates: Annotated[
         tuple[Annotated[float, Meta(gt=0, le=1e6)], ...], Meta(min_length=1, max_length=12)
     ] = (0.001, 0.01, 0.1, 0.35)
-    iterations: Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)] = (100, 300)
+    iterations: Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=1)] = (100, 1000)
     training_rows: Annotated[int, Meta(ge=30, le=500)] = 400
 
     def __post_init__(self) -> None:
