@@ -1,11 +1,13 @@
 // The layout and the building blocks that every assignment's report.typ shares.
 
-// All that report.json holds.
-#let record = json(bytes(sys.inputs.report))
+// `record` is all that report.json holds, and `svgs` each figure and picture, by name.
+#import "@autograder/report:1.0.0": record, svgs
 #let results = record.results
 #let study = record.study
 
-#let tr(english, chinese) = if record.language == "zh" { chinese } else { english }
+// Typst reuses a function's results between students only if it does not mention `record`.
+#let in-chinese = record.language == "zh"
+#let tr(english, chinese) = if in-chinese { chinese } else { english }
 
 // `body` in a <div> of style.css's class `kind`, or on paper as `paged` lays it out.
 #let either(kind, body, paged) = context {
@@ -125,7 +127,7 @@
   let drawn = record.figures.at(name)
   let picture = if drawn.gap != none { gap-note(drawn.gap) } else {
     let alt = if type(caption) == str { caption } else { name.replace("_", " ") }
-    image(bytes(sys.inputs.at("figure:" + name)), format: "svg", alt: alt)
+    image(bytes(svgs.at(name)), format: "svg", alt: alt)
   }
   let below = if drawn.gap == none { notes(drawn) }
   let whole = figure(picture, caption: caption, kind: image)
@@ -171,7 +173,7 @@
   }
   for part in question.parts {
     if "picture" in part {
-      let picture = image(bytes(sys.inputs.at("figure:" + part.picture)), format: "svg", alt: part.name)
+      let picture = image(bytes(svgs.at(part.picture)), format: "svg", alt: part.name)
       either("picture", picture, body => align(center, body))
     } else {
       either("answer", typed(part.text), body => block(
@@ -203,7 +205,9 @@
   ).flatten()
   let notices = record.notices.map(notice => note("flag", {
     typed(notice)
-    tr[ The report was built without that file.][ 生成本报告时未使用该文件。]
+    if notice not in record.lacks {
+      tr[ The report was built without that file.][ 生成本报告时未使用该文件。]
+    }
   }))
 
   context if target() == "html" {

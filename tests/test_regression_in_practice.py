@@ -14,6 +14,7 @@ from support import ROOT, results_in
 
 from autograder.checking.marker import Marker
 from autograder.report.build import build_report
+from autograder.report.choices import Author
 
 pytestmark = pytest.mark.slow
 
@@ -235,7 +236,9 @@ def leaves(value):
 
 
 def test_matrix_style_gives_the_same_report(marker, report, tmp_path):
-    other = report_of(marker, edited(tmp_path, "matrices"), tmp_path / "out", lang="zh")
+    other = report_of(
+        marker, edited(tmp_path, "matrices"), tmp_path / "out", author=Author(language="zh")
+    )
     assert list(leaves(other["results"])) == pytest.approx(list(leaves(report["results"])))
     assert "线性回归的实践" in (tmp_path / "out" / "report.html").read_text("utf-8")
 

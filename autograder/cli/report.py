@@ -1,7 +1,5 @@
 """`autograder report`"""
 
-import atexit
-import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -27,15 +25,7 @@ def chosen_author(options: Namespace) -> Author:
     return Author(id=options.id or "", name=options.name or "", language=options.lang or "")
 
 
-def skip_garbage_collection() -> None:
-    """A report's libraries make many objects and little garbage, so the search only costs time."""
-    gc.disable()
-    # Python collects once more on its way out, but not what is frozen.
-    atexit.register(gc.freeze)
-
-
 def run(options: Namespace) -> int:
-    skip_garbage_collection()
     from autograder.report.commands import report
 
     return report(*chosen_work(options), options.out, chosen_author(options))

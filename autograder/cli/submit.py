@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from autograder.cli.options import add_work_options, chosen_work
-from autograder.cli.report import add_report_options, chosen_author, skip_garbage_collection
+from autograder.cli.report import add_report_options, chosen_author
 from autograder.wording import _
 
 
@@ -21,7 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    skip_garbage_collection()
     from autograder.report.submitting import submit
 
     return submit(*chosen_work(options), options.out, chosen_author(options))

@@ -1,6 +1,5 @@
 """The two jobs that run a student's code: marking it, and building its report."""
 
-import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from autograder.wording import SOURCE_LANGUAGE, _
 
 if TYPE_CHECKING:
     from autograder.checking.marker import Marker
+    from autograder.report.reporter import Reporter
     from autograder.runtimes.sandbox import Choice, Guarding
 
 
@@ -36,13 +36,12 @@ class RunOptions:
     def guarding(self) -> "Guarding":
         return "preferred" if self.allow_unsandboxed else "required"
 
-    def marker(self, *, hidden: bool) -> "Marker":
-        """Reports get a marker with no hidden key, so that no hidden input can reach one."""
+    def marker(self) -> "Marker":
         from autograder.checking.marker import Marker
 
         return Marker(
             self.assignment,
-            hidden=hidden,
+            hidden=True,
             sandbox=self.guarding,
             choice=self.sandbox,
             secret=[self.assignment.course.solutions, *self.secret],
@@ -71,8 +70,10 @@ class LocalRunner:
     def __init__(self, options: RunOptions) -> None:
         options.assignment.course.use_wording(options.language)
         self._options, self._stack = options, ExitStack()
-        self._marker = self._stack.enter_context(options.marker(hidden=True))
-        self._report_marker: Marker | None = None
+        self._marker = self._stack.enter_context(options.marker())
+        self._reporter: Reporter | None = None
+        # A folder that lasts for the run, and that its other workers use too.
+        self.shared_folder: Path | None = None
         self._closed = False
 
     def mark(self, handin: HandIn) -> Scorecard:
@@ -87,25 +88,22 @@ class LocalRunner:
             raise RunnerLost(_("The grader was stopped."))
 
     def report(self, work: Path, student_id: str, name: str) -> BuiltReport:
-        from autograder.report.build import build_report
+        from autograder.checking.marker import Marker
+        from autograder.gradebook.machine_paths import PathScrubber
+        from autograder.report.reporter import Reporter
 
-        if self._report_marker is None:
-            self._report_marker = self._stack.enter_context(self._options.marker(hidden=False))
-        with tempfile.TemporaryDirectory() as out:
-            built = build_report(
-                self._report_marker,
-                work,
-                Path(out),
-                student_id=student_id,
-                name=name or None,
-                forgiving=True,
-            )
+        if self._reporter is None:
+            # It has no hidden key, so that no hidden input can reach a report.
+            public = Marker(self._options.assignment, sandbox=self._marker.sandbox)
+            self._stack.enter_context(public)
+            scrubber = PathScrubber([public.assignment.course.root, *self._options.secret])
+            self._reporter = Reporter(public, scrubber.text, self.shared_folder)
+        try:
+            report = self._reporter.report(work, student_id, name)
+        finally:
             self._check_open()
-            # The figures are inside both documents.
-            files = {path.name: path.read_bytes() for path in built.files if path.stem == "report"}
-            return BuiltReport(
-                files, built.pdf_problem, built.is_provisional or bool(built.pdf_problem)
-            )
+        # The figures are inside both documents.
+        return BuiltReport(report.documents, report.pdf_problem, report.is_provisional)
 
     def close(self) -> None:
         self._closed = True

@@ -63,6 +63,8 @@ def written_answers(
     questions: tuple[Question, ...], work: Path, files: list[Path]
 ) -> dict[str, Answer]:
     """The answers among `files`, those of `work`. One that was written in two places holds both."""
+    if not questions:
+        return {}
     answers = {question.id: Answer() for question in questions}
     for key, part in _parts(questions, work, files):
         answer, text = answers[key], _tidied(part.text)

@@ -27,6 +27,9 @@ class Author(msgspec.Struct, frozen=True):
     language: str = ""
 
 
+UNNAMED = Author()
+
+
 def read_table(assignment: Assignment, work: Path) -> dict[str, Any]:
     found = copies_of(CHOICES_FILE, work_files(assignment, work))
     text = read_text(found[0], MAX_KB) if found else ""

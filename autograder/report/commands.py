@@ -6,29 +6,25 @@ from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
 from autograder.report.build import build_report
-from autograder.report.choices import Author
+from autograder.report.choices import UNNAMED, Author
 from autograder.report.output import DOCUMENTS
 from autograder.wording import _, ngettext
 
 
-def report(assignment: Assignment, work: Path, out: Path, author: Author | None = None) -> int:
+def report(assignment: Assignment, work: Path, out: Path, author: Author = UNNAMED) -> int:
     """Write the report to `out`. Without a PDF, the rest is written and UserError says why.
 
     What `author` leaves blank comes from report.toml.
     """
-    author = author or Author()
     with Marker(assignment, hidden=False, sandbox="off") as marker:
-        built = build_report(
-            marker, work, out, lang=author.language, student_id=author.id, name=author.name
-        )
+        built = build_report(marker, work, out, author)
     warn(built.warnings)
-    documents = [name for name in DOCUMENTS if out / name in built.files]
     print(
         ngettext(
             "Wrote {documents} and {count} figure to {out}",
             "Wrote {documents} and {count} figures to {out}",
-            len(built.files) - len(documents),
-            documents=", ".join(documents),
+            len(built.figures),
+            documents=", ".join(name for name in DOCUMENTS if name in built.documents),
             out=out,
         )
     )

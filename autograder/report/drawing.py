@@ -1,21 +1,21 @@
 """Draw a report's figures as SVG."""
 
-import hashlib
 import io
-import pickle
+import random
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from autograder.report.figure_cache import FigureCache, Inputs
 from autograder.report.figure_care import explain_what_is_not_drawn, spell_out_logarithmic_ticks
 from autograder.report.lab import Lab, Result
 
@@ -34,56 +34,33 @@ SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "report"}
 
 # matplotlib's settings and fonts are global to the process.
 _one_at_a_time = threading.Lock()
-# Drawing is most of a report's time, and most of a class has the same right numbers to draw.
-# By fingerprint, least recently used first: the SVG, and the student functions that it shows.
-_drawn: dict[bytes, tuple[str, set[str]]] = {}
-MAX_REMEMBERED = 200
 
 
-def draw_figures(lab: Lab, template: Path) -> dict[str, Result]:
+def draw_figures(lab: Lab, template: Path, cache: FigureCache) -> dict[str, Result]:
     """Each figure that the experiments asked for: its "svg", or its gap."""
-    with _one_at_a_time, warnings.catch_warnings():
+    style, figures = (template / STYLE_FILE).read_bytes(), {}
+    # Workers that start together then draw different figures, and find the rest in the cache.
+    names = random.sample(list(lab.figures), len(lab.figures))
+    with _one_at_a_time:
+        for name in names:
+            inputs = Inputs(lab.lang, style, *lab.figures[name])
+            figure = cache.recall(lab, inputs)
+            if figure is None:
+                with _styled(template):
+                    figure = lab.attempt(_draw, lab, *lab.figures[name])
+                cache.remember(figure, inputs)
+            figures[name] = figure
+    return {name: figures[name] for name in lab.figures}
+
+
+@contextmanager
+def _styled(template: Path) -> Iterator[None]:
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with matplotlib.style.context([template / STYLE_FILE, SVG_SETTINGS], after_reset=True):
             known = {font.name for font in fontManager.ttflist}
             matplotlib.rcParams["font.family"] += [f for f in CHINESE_FONTS if f in known][:1]
-            style = (template / STYLE_FILE).read_bytes()
-            return {name: _figure(lab, style, *asked) for name, asked in lab.figures.items()}
-
-
-def _figure(lab: Lab, style: bytes, draw: Callable[..., object], arguments: Any) -> Result:
-    key = _fingerprint(lab.lang, style, draw, arguments)
-    if key in _drawn:
-        svg, functions = _drawn[key] = _drawn.pop(key)
-        return Result(lab, {"svg": svg}, set(functions))
-    figure = lab.attempt(_draw, lab, draw, arguments)
-    if key and figure:
-        _drawn[key] = figure.values["svg"], set(figure.functions)
-        if len(_drawn) > MAX_REMEMBERED:
-            del _drawn[next(iter(_drawn))]
-    return figure
-
-
-class _Describer(pickle.Pickler):
-    """Used only to describe a figure's inputs. Nothing is ever unpickled."""
-
-    def persistent_id(self, item: Any) -> Any:
-        if isinstance(item, Result):
-            return item.values, sorted(item.functions), item.gap
-        if isinstance(item, np.ndarray) and item.dtype == np.float64:
-            # Nine digits: right answers differ in their last bits.
-            return item.shape, (item.ravel().view(np.uint64) >> np.uint64(20)).tobytes()
-        return None
-
-
-def _fingerprint(*inputs: Any) -> bytes:
-    """Empty for what cannot be described, such as a nested function and all that it sees."""
-    description = io.BytesIO()
-    try:
-        _Describer(description).dump(inputs)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return b""
-    return hashlib.sha256(description.getvalue()).digest()
+            yield
 
 
 def _draw(lab: Lab, draw: Callable[..., object], arguments: tuple[Any, ...]) -> dict[str, str]:

@@ -1,11 +1,10 @@
 """What an assignment's experiments work with: the student's functions, and results with gaps."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -13,10 +12,8 @@ from msgspec import Struct
 from autograder.checking.functions import CallFailed
 from autograder.course.datasets import Datasets
 from autograder.course.layout import Assignment
+from autograder.report.calling import Caller
 from autograder.wording import course_text
-
-if TYPE_CHECKING:
-    from autograder.checking.functions import Functions
 
 # All of a report's calls together get this many times the limit for one.
 TIME_ALLOWANCE = 3
@@ -51,6 +48,8 @@ class Result:
     values: dict[str, Any] = field(default_factory=dict)
     functions: set[str] = field(default_factory=set)
     gap: Gap | None = None
+    # The results that were read to make this one.
+    sources: "set[Result]" = field(default_factory=set, repr=False)
 
     def __bool__(self) -> bool:
         return self.gap is None
@@ -63,7 +62,9 @@ class Result:
 
     def part(self, name: str) -> Any:
         """The value or its gap, to keep in another result without ending the attempt."""
-        self.lab.under_way[-1].functions.update(self.functions)
+        reader = self.lab.under_way[-1]
+        reader.functions.update(self.functions)
+        reader.sources.add(self)
         return self.gap or self.values[name]
 
     def has(self, name: str) -> bool:
@@ -100,21 +101,28 @@ class NotedDatasets(Datasets):
 
 
 class Lab:
-    """Given to `run` in experiments.py. `study` is what the student chose in report.toml."""
+    """Given to `run` in experiments.py. `study` is what the student chose in report.toml.
+
+    The text of every error passes through `scrub` on its way into the report.
+    """
 
     def __init__(
-        self, assignment: Assignment, functions: "Functions", study: Any, lang: str
+        self,
+        assignment: Assignment,
+        caller: Caller,
+        study: Any,
+        lang: str,
+        scrub: Callable[[str], str],
     ) -> None:
         self.data = NotedDatasets(assignment.course)
         self.study = study
         self.lang = lang
-        self.status = {result.name: result.status for result in functions.scorecard.exercises}
+        self.status = caller.functions.status
         self.under_way = [Result(self)]
         self.figures: dict[str, tuple[Callable[..., object], tuple[Any, ...]]] = {}
-        self._functions = functions
+        self._caller, self._scrub = caller, scrub
         self._exercises = {exercise.name: exercise for exercise in assignment.settings.exercises}
         self._limit = assignment.settings.limits.report_cpu_seconds
-        self._seconds = 0.0
         self._failures: Counter[str] = Counter()
         self._given_up: dict[str, Gap] = {}
 
@@ -133,10 +141,9 @@ class Lab:
             raise KeyError(f"{name} returns no {min(unknown)}")
         if gap := self._reason_not_to_call(name):
             return [Result(self, functions={name}, gap=gap)] * len(rows)
-        started = time.monotonic()
-        outcomes = self._functions.call_many(name, rows)
-        seconds = time.monotonic() - started
-        self._seconds += seconds
+        before = self._caller.seconds
+        outcomes = self._caller.call_each(name, rows)
+        seconds = self._caller.seconds - before
         results = [self._result(name, outcome, shapes) for outcome in outcomes]
         if gaps := [each.gap for each in results if each.gap and each.gap.kind == "failed"]:
             self._failures[name] += 1
@@ -159,7 +166,7 @@ class Lab:
             wrong = sorted(name for name in result.functions if self.status[name] != "passed")
             if not wrong:
                 raise
-            result.gap = Gap(wrong[0], "failed", str(error)[:MAX_REASON_CHARACTERS])
+            result.gap = self._failure(wrong[0], error)
         finally:
             self.under_way.pop()
         return result
@@ -176,8 +183,7 @@ class Lab:
     def _result(self, name: str, returned: Any, shapes: dict[str, Shape]) -> Result:
         exercise = self._exercises[name]
         if isinstance(returned, CallFailed):
-            gap = Gap(name, "failed", str(returned)[:MAX_REASON_CHARACTERS])
-            return Result(self, functions={name}, gap=gap)
+            return Result(self, functions={name}, gap=self._failure(name, returned))
         parts = returned if len(exercise.returns) > 1 else (returned,)
         values = {
             part: _usable(name, part, value, shapes.get(part))
@@ -186,13 +192,16 @@ class Lab:
         if isinstance(main := values[exercise.main], Gap):
             return Result(self, functions={name}, gap=main)
         # A function passes its checks apart from a wrong helper, but its results here use that.
-        return Result(self, values, {name, *self._functions.wrong_helpers(name)})
+        return Result(self, values, {name, *self._caller.functions.wrong_helpers(name)})
+
+    def _failure(self, function: str, error: Exception) -> Gap:
+        return Gap(function, "failed", self._scrub(str(error))[:MAX_REASON_CHARACTERS])
 
     def _reason_not_to_call(self, name: str) -> Gap | None:
         status = self.status[name]
         if status == "not_started" or status == "missing" or status == "timeout":
             return Gap(name, status)
-        if name not in self._given_up and self._seconds > TIME_ALLOWANCE * self._limit:
+        if name not in self._given_up and self._caller.seconds > TIME_ALLOWANCE * self._limit:
             return Gap(name, "out_of_time")
         return self._given_up.get(name)
 
@@ -200,11 +209,12 @@ class Lab:
 def _usable(function: str, part: str, value: Any, shape: Shape | None) -> Any:
     if value is None:
         return Gap(function, "no_value", part)
-    found = np.shape(value)
+    # A single number comes as a float, and anything else as an array.
+    found, size = (value.shape, value.size) if isinstance(value, np.ndarray) else ((), 1)
     fits = shape is None or (
         len(found) == len(shape)
         and all(wanted in (None, length) for wanted, length in zip(shape, found, strict=True))
     )
-    if not fits or not 0 < np.size(value) <= MAX_VALUES_RETURNED:
+    if not fits or not 0 < size <= MAX_VALUES_RETURNED:
         return Gap(function, "wrong_size", f"{part} {found}")
     return value

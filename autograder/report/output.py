@@ -12,6 +12,8 @@ DOCUMENTS = ("report.pdf", "report.html", "report.json")
 
 def written_before(out: Path) -> set[Path]:
     """The files in `out` that are still as an earlier report left them."""
+    if not (out / LEDGER).is_file():
+        return set()
     candidates = [*(out / name for name in DOCUMENTS), *out.glob("figures/*.svg")]
     return set(filter(Ledger(out / LEDGER).wrote, candidates))
 
@@ -32,11 +34,10 @@ def refuse_to_replace(out: Path, names: list[str]) -> None:
             )
 
 
-def write_report(out: Path, files: dict[str, bytes]) -> list[Path]:
+def write_report(out: Path, files: dict[str, bytes]) -> None:
     """Write `files`, and remove what is left of the last report, which would now be stale."""
     refuse_to_replace(out, list(files))
     paths = {out / name: content for name, content in files.items()}
     for path in written_before(out).difference(paths):
         path.unlink()
     Ledger(out / LEDGER).write(paths, forget_others=True)
-    return list(paths)

@@ -15,8 +15,11 @@ def work_files(assignment: Assignment, work: Path) -> list[Path]:
     """The files in a folder, or beside a file, without those of other assignments."""
     if not work.is_dir():
         return sorted(p for p in work.parent.iterdir() if p.is_file() and not p.is_symlink())
+    return of_this_assignment(assignment, work, walk(work))
+
+
+def of_this_assignment(assignment: Assignment, work: Path, files: list[Path]) -> list[Path]:
     others = set(assignment.course.names) - {assignment.name}
-    files = walk(work)
     return [path for path in files if others.isdisjoint(path.relative_to(work).parts)] or files
 
 

@@ -9,16 +9,17 @@ from autograder.course.layout import Assignment
 from autograder.course.writeup import MANIFEST_FILE
 from autograder.languages.handin import is_code, read_handin, walk
 from autograder.report import output
-from autograder.report.answers import ANSWERS_FILE, read_written
+from autograder.report.answers import ANSWERS_FILE, written_answers
 from autograder.report.archive import manifest_of
 from autograder.report.choices import CHOICES_FILE
-from autograder.report.own_files import copies_of, work_files
+from autograder.report.own_files import copies_of, of_this_assignment, work_files
 from autograder.wording import _
 
 MAX_MB = 100
 DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".wps", ".pages", ".md", ".tex", ".html"}
 PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".tif", ".tiff", ".heic"}
 MATLAB_WORK = {".m", ".mlx", ".fig"}
+ALWAYS_PACKED = DOCUMENTS | PICTURES | MATLAB_WORK
 # What a release puts in the assignment's folder, apart from the files that the student fills in.
 SUPPLIED = {"README.md", "handout.html", "assignment.toml", "key.json", "test_public.py"}
 SUPPLIED_FOLDERS = {"translations", "matlab"}
@@ -39,24 +40,41 @@ class Packing:
     left_out: list[str]
 
 
+@dataclass(frozen=True)
+class OwnFiles:
+    """What the student made."""
+
+    root: Path
+    code: list[Path]
+    # The files in their folder, or beside their one file.
+    nearby: list[Path]
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def read(self, paths: set[Path]) -> dict[str, bytes]:
+        _refuse_too_much(paths)
+        return {self.name(path): path.read_bytes() for path in sorted(paths)}
+
+
 def packing_list(assignment: Assignment, work: Path) -> Packing:
     """A folder gives its code, documents and pictures. One file gives itself and what it names."""
-    root = work if work.is_dir() else work.parent
-    nearby = [path for path in work_files(assignment, work) if not _is_ours(assignment, path, root)]
-    code = [path for path in walk(work) if is_code(path) and not _is_ours(assignment, path, root)]
-    if not code:
+    own = _own_files(assignment, work)
+    if not own.code:
         raise NothingToPack(
             _("{work} holds no code file or notebook. Give the folder with your work.", work=work)
         )
-    chosen = {*code, *copies_of(ANSWERS_FILE, nearby), *copies_of(CHOICES_FILE, nearby)}
-    chosen |= _named_by_the_work(assignment, work, nearby)
+    chosen = _needed_to_run(own) | _shown_in_answers(assignment, work, own.nearby)
+    chosen |= {*copies_of(ANSWERS_FILE, own.nearby), *copies_of(CHOICES_FILE, own.nearby)}
     if work.is_dir():
-        chosen |= {p for p in nearby if p.suffix.lower() in DOCUMENTS | PICTURES | MATLAB_WORK}
-    _refuse_too_much(chosen)
-    return Packing(
-        {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(chosen)},
-        [path.relative_to(root).as_posix() for path in nearby if path not in chosen],
-    )
+        chosen |= {path for path in own.nearby if path.suffix.lower() in ALWAYS_PACKED}
+    return Packing(own.read(chosen), [own.name(path) for path in own.nearby if path not in chosen])
+
+
+def files_to_check(assignment: Assignment, work: Path) -> dict[str, bytes]:
+    """The part of the packing list that a check needs: the code, and the files that it names."""
+    own = _own_files(assignment, work)
+    return own.read(_needed_to_run(own))
 
 
 def unpack(files: dict[str, bytes], folder: Path) -> Path:
@@ -67,38 +85,49 @@ def unpack(files: dict[str, bytes], folder: Path) -> Path:
     return folder
 
 
-def _named_by_the_work(assignment: Assignment, work: Path, nearby: list[Path]) -> set[Path]:
-    """The data and the modules that the code names, and the pictures that the answers show."""
-    code = "\n".join(cell for source in read_handin(work).sources for cell in source.cells)
-    imported = set(re.findall(r"^\s*(?:from|import)\s+(\w+)", code, re.MULTILINE))
+def _own_files(assignment: Assignment, work: Path) -> OwnFiles:
+    root, files = work if work.is_dir() else work.parent, walk(work)
+    if work.is_dir():
+        nearby = of_this_assignment(assignment, work, files)
+    else:
+        nearby = work_files(assignment, work)
+    found = {*nearby, *filter(is_code, files)}
+    folders = {folder for path in found for folder in path.parents[:2]}
+    reports = {path for folder in folders for path in output.written_before(folder)}
+    own = {
+        path
+        for path in found - reports
+        if not (_is_left_by_a_program(path) or _is_supplied(assignment, path, root))
+    }
+    code = [path for path in files if path in own and is_code(path)]
+    return OwnFiles(root, code, [path for path in nearby if path in own])
+
+
+def _needed_to_run(own: OwnFiles) -> set[Path]:
+    """The code, with the data and the modules that it names."""
+    _refuse_too_much(set(own.code))
+    sources = [source for path in own.code for source in read_handin(path).sources]
+    text = "\n".join(cell for source in sources for cell in source.cells)
+    imported = set(re.findall(r"^[ \t]*(?:from|import)\s+(\w+)", text, re.MULTILINE))
+    named = [path for path in own.nearby if path.suffix and path.name in text]
+    modules = [path for path in own.nearby if path.suffix == ".py" and path.stem in imported]
+    return {*own.code, *named, *modules}
+
+
+def _shown_in_answers(assignment: Assignment, work: Path, nearby: list[Path]) -> set[Path]:
     try:
-        answers = list(read_written(assignment, work).values())
+        answers = written_answers(assignment.settings.questions, work, nearby).values()
     except UserError:
         # The report says what is wrong with the answers.
-        answers = []
+        return set()
     shown = {picture.name.casefold() for answer in answers for picture in answer.pictures}
-    return {
-        path
-        for path in nearby
-        if (path.suffix and path.name in code)
-        or (path.suffix == ".py" and path.stem in imported)
-        or path.name.casefold() in shown
-    }
+    return {path for path in nearby if path.name.casefold() in shown}
 
 
-def _is_ours(assignment: Assignment, path: Path, root: Path) -> bool:
-    """True of what the course supplied, and of what our commands and editors leave behind."""
+def _is_left_by_a_program(path: Path) -> bool:
     if path.name == MANIFEST_FILE or path.name.startswith((".", "~$")):
         return True
-    if path.suffix == ".zip":
-        return manifest_of(path) is not None
-    if any(path in output.written_before(out) for out in path.parents[:2] if _holds_report(out)):
-        return True
-    return _is_supplied(assignment, path, root)
-
-
-def _holds_report(folder: Path) -> bool:
-    return (folder / output.LEDGER).is_file()
+    return path.suffix == ".zip" and manifest_of(path) is not None
 
 
 def _is_supplied(assignment: Assignment, path: Path, root: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import msgspec
 from msgspec import structs
 
 from autograder import __version__
+from autograder.checking.functions import Functions
 from autograder.checking.marker import Marker
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
@@ -18,7 +20,7 @@ from autograder.course.written import digest
 from autograder.feedback.terminal import needs_plain_signs, render
 from autograder.marking.scorecard import Scorecard
 from autograder.report import archive, choices
-from autograder.report.build import build_report
+from autograder.report.build import compose_report
 from autograder.report.choices import Author
 from autograder.report.commands import warn
 from autograder.report.output import DOCUMENTS
@@ -52,15 +54,18 @@ def submit(
     packing = packing_list(assignment, work)
     files, warnings = dict(packing.files), []
     lang = author.language or _language_of_last_report(assignment, work, out)
+    author = Author(id=manifest.id, name=manifest.name, language=lang)
     try:
-        with Marker(assignment) as marker, tempfile.TemporaryDirectory() as scratch:
-            copy = unpack(files, Path(scratch))
-            card = marker.mark(copy)
+        with ExitStack() as stack:
+            marker = stack.enter_context(Marker(assignment))
+            copy = unpack(files, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            functions = stack.enter_context(marker.open(copy))
+            card = functions.scorecard
             print((review or partial(_review_folder, work))(marker, card).rstrip() + "\n")
             manifest = _with_results(manifest, card)
             warnings += _unwritten(card)
             if has_report(assignment):
-                warnings += _add_report(files, marker, copy, manifest, lang)
+                warnings += _add_report(files, assignment, functions, copy, author)
     except NotAsChecked:
         raise
     except UserError as error:
@@ -165,28 +170,20 @@ def _left_out(names: list[str]) -> str:
 
 
 def _add_report(
-    files: dict[str, bytes], marker: Marker, work: Path, who: Manifest, lang: str
+    files: dict[str, bytes],
+    assignment: Assignment,
+    functions: Functions,
+    work: Path,
+    author: Author,
 ) -> list[str]:
     """Build the report into `files`, and return the warnings."""
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            built = build_report(
-                marker,
-                work,
-                Path(scratch),
-                lang=lang,
-                student_id=who.id,
-                name=who.name,
-                forgiving=True,
-            )
-        # Whatever breaks the report, the code must still be handed in.
-        except Exception as error:
-            return [
-                _("The report could not be built, so the archive has none. {error}", error=error)
-            ]
-        # The student's own report, or one that they annotated, may have our name.
-        taken = any(f"report/{name}" in map(str.lower, files) for name in DOCUMENTS)
-        for path in built.files:
-            if path.name in DOCUMENTS:
-                files[f"report/{'built/' if taken else ''}{path.name}"] = path.read_bytes()
-    return built.warnings + ([built.pdf_problem] if built.pdf_problem else [])
+    try:
+        report = compose_report(assignment, functions, work, author, forgiving=True)
+    # Whatever breaks the report, the code must still be handed in.
+    except Exception as error:
+        return [_("The report could not be built, so the archive has none. {error}", error=error)]
+    # The student's own report, or one that they annotated, may have our name.
+    is_taken = any(f"report/{name}" in map(str.lower, files) for name in DOCUMENTS)
+    folder = "report/built" if is_taken else "report"
+    files |= {f"{folder}/{name}": content for name, content in report.documents.items()}
+    return report.warnings + ([report.pdf_problem] if report.pdf_problem else [])

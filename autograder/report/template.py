@@ -1,10 +1,10 @@
 """Load an assignment's experiments from report_template/."""
 
 import functools
+import gc
 import importlib.util
 import sys
 import traceback
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +12,7 @@ from types import ModuleType
 
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
+from autograder.course.written import digest
 from autograder.wording import _
 
 
@@ -40,17 +41,31 @@ def load_experiments(assignment: Assignment) -> ModuleType:
 
 
 @functools.cache
-def _load(folder: Path, _edited: tuple[int, ...]) -> ModuleType:
+def _load(folder: Path, edited: tuple[int, ...]) -> ModuleType:
+    # The name is part of a figure's fingerprint, so every process must choose the same one.
+    name = "experiments_" + digest(repr((folder, edited)).encode())
     # As a package, so that it can import its neighbours with nothing added to sys.path.
     spec = importlib.util.spec_from_file_location(
-        f"experiments_{uuid.uuid4().hex}",
+        name,
         folder / "experiments.py",
         submodule_search_locations=[str(folder)],
     )
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    with _without_garbage_collection():
+        spec.loader.exec_module(module)
     return module
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The experiments' libraries make very many objects, which last, so a search finds nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

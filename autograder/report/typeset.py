@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import typst
@@ -17,6 +17,11 @@ NO_CHINESE_FONT = N_(
     "complete. Install the font Noto Sans CJK SC (`sudo apt install fonts-noto-cjk`, or from "
     "https://github.com/notofonts/noto-cjk) and run again."
 )
+PACKAGE_FOLDER = "autograder/report/1.0.0"
+PACKAGE_FILES = {
+    "typst.toml": b'[package]\nname = "report"\nversion = "1.0.0"\nentrypoint = "data.typ"\n',
+    "data.typ": b'#let record = json("record.json")\n#let svgs = json("figures.json")\n',
+}
 
 
 @functools.cache
@@ -25,44 +30,74 @@ def fonts(template: Path) -> typst.Fonts:
     return typst.Fonts(font_paths=[template])
 
 
-def as_html(main: Path, record: dict[str, Any], figures: dict[str, str]) -> bytes:
-    try:
-        page = _compile(main, "html", msgspec.json.encode(record).decode(), figures)
-    except typst.TypstError as error:
-        raise _template_fault(error) from error
-    # Browsers draw a combining macron beside its letter, and an overline above it.
-    return page.replace("\N{COMBINING MACRON}</mo>".encode(), "\N{OVERLINE}</mo>".encode())
+class Typesetter:
+    """Typesets one report. Its data lies in `scratch`, as a package that lab.typ imports.
+
+    Typst remembers the layout of each paragraph and table, and most recur throughout a class.
+    Data that is given as `sys.inputs` would make it forget them all.
+    """
+
+    def __init__(
+        self, main: Path, record: dict[str, Any], figures: dict[str, str], scratch: Path
+    ) -> None:
+        self._main, self._template, self._scratch = main, main.parents[1], scratch
+        self._record, self._figures = msgspec.json.encode(record).decode(), figures
+        self._is_chinese = record["language"] == "zh"
+        self._compiler = self._compiler_for(self._record)
+
+    def html(self) -> bytes:
+        try:
+            page = _document(self._compiler.compile(format="html"))
+        except typst.TypstError as error:
+            raise _template_fault(error) from error
+        # Browsers draw a combining macron beside its letter, and an overline above it.
+        return page.replace("\N{COMBINING MACRON}</mo>".encode(), "\N{OVERLINE}</mo>".encode())
+
+    def pdf(self) -> tuple[bytes, str]:
+        """The PDF, and the characters that no font has, which it spells out as [U+1F996]."""
+        try:
+            return _as_pdf(self._compiler), ""
+        except typst.TypstError:
+            wording = self._main.read_text("utf-8") if self._is_chinese else ""
+            absent = _without_font(self._template, self._record + wording)
+        lacks_chinese = any(unicodedata.name(c, "").startswith("CJK UNIFIED") for c in absent)
+        if lacks_chinese and _without_font(self._template, "实验"):
+            raise UserError(_(NO_CHINESE_FONT))
+        spelt_out = self._record.translate({ord(c): f"[U+{ord(c):04X}]" for c in absent})
+        try:
+            return _as_pdf(self._compiler_for(spelt_out)), absent
+        except typst.TypstError as error:
+            raise _template_fault(error) from error
+
+    def _compiler_for(self, record: str) -> typst.Compiler:
+        # As JSON, never as markup, a student's words stay text.
+        files = {"record.json": record.encode(), "figures.json": msgspec.json.encode(self._figures)}
+        package = self._scratch / PACKAGE_FOLDER
+        package.mkdir(parents=True, exist_ok=True)
+        for name, content in (PACKAGE_FILES | files).items():
+            (package / name).write_bytes(content)
+        inputs = {}
+        # A course's template from version 0.1 reads its data there.
+        if any(b"sys.inputs" in path.read_bytes() for path in self._template.rglob("*.typ")):
+            inputs = {f"figure:{name}": svg for name, svg in self._figures.items()}
+            inputs["report"] = record
+        return typst.Compiler(
+            self._main,
+            root=self._template,
+            font_paths=fonts(self._template),
+            sys_inputs=inputs,
+            package_path=self._scratch,
+        )
 
 
-def as_pdf(main: Path, record: dict[str, Any], figures: dict[str, str]) -> tuple[bytes, str]:
-    """The PDF, and the characters that no font has, which it spells out as [U+1F996]."""
-    text, absent = msgspec.json.encode(record).decode(), ""
-    try:
-        return _compile(main, "pdf", text, figures), absent
-    except typst.TypstError:
-        wording = main.read_text("utf-8") if record["language"] == "zh" else ""
-        absent = _without_font(main.parents[1], text + wording)
-    if any(unicodedata.name(c, "").startswith("CJK UNIFIED") for c in absent) and _without_font(
-        main.parents[1], "实验"
-    ):
-        raise UserError(_(NO_CHINESE_FONT))
-    spelt_out = text.translate({ord(c): f"[U+{ord(c):04X}]" for c in absent})
-    try:
-        return _compile(main, "pdf", spelt_out, figures), absent
-    except typst.TypstError as error:
-        raise _template_fault(error) from error
+def _as_pdf(compiler: typst.Compiler) -> bytes:
+    # PDF/A forbids a missing glyph, which would otherwise be printed as a box.
+    return _document(compiler.compile(format="pdf", pdf_standards="a-2b"))
 
 
-def _compile(main: Path, kind: Literal["pdf", "html"], text: str, figures: dict[str, str]) -> bytes:
-    # As inputs, never as markup, a student's words stay text. PDF/A forbids a missing glyph.
-    return typst.compile(
-        main,
-        root=main.parents[1],
-        font_paths=fonts(main.parents[1]),
-        format=kind,
-        sys_inputs={"report": text, **{f"figure:{name}": svg for name, svg in figures.items()}},
-        pdf_standards="a-2b" if kind == "pdf" else [],
-    )
+def _document(output: bytes | list[bytes] | None) -> bytes:
+    assert isinstance(output, bytes), "only pictures come as one file a page"
+    return output
 
 
 def _without_font(template: Path, text: str) -> str:

@@ -51,27 +51,25 @@ def food_trucks(lab: Lab) -> Values:
     table = pd.read_csv(lab.data.paths("ex1data1")[0], names=["population", "profit"])
     X, y = with_ones(table["population"].to_numpy()), table["profit"].to_numpy()
     alpha, steps, populations = 0.01, 1500, np.array([35_000, 70_000])
+    stops = [1, 2, 5, 20, *range(100, steps, 200), steps]
+    stages = descents(lab, X, y, [alpha], stops)
 
     def profits(fit: Result) -> Values:
         return {"dollars": with_ones(populations / 10_000) @ fit["theta"] * 10_000}
 
     def path() -> Values:
-        stops = [1, 2, 5, 20, *range(100, steps + 1, 200)]
-        # Each leg starts where the last ended, so that no step is taken twice.
-        thetas = [np.zeros(2)]
-        for leg in np.diff([0, *stops]).tolist():
-            thetas.append(descend(lab, X, y, alpha, leg, thetas[-1])["theta"])
-        return {"steps": [0, *stops], "theta": np.array(thetas)}
+        thetas = [stages[alpha, stop]["theta"] for stop in stops]
+        return {"steps": [0, *stops], "theta": np.array([np.zeros(2), *thetas])}
 
     fits = {
-        "descent": descend(lab, X, y, alpha, steps),
+        "descent": lab.attempt(judged, stages[alpha, steps], X, y, alpha, np.zeros(2)),
         "normal_equation": solve(lab, X, y),
         "scikit_learn": scikit_learn(lab, X, y),
     }
     descent_path = lab.attempt(path)
     surface = cost_surface(lab, X, y, (-10, 10), (-1, 4))
     lab.figure("trucks_data", figures.trucks_data, X[:, 1], y)
-    lab.figure("trucks_lines", figures.trucks_lines, X[:, 1], y, *fits.values())
+    lab.figure("trucks_lines", figures.trucks_lines, X[:, 1], y, *map(line_of, fits.values()))
     lab.figure("trucks_history", figures.history, fits["descent"], "($10,000)²", "（万美元²）")
     lab.figure("trucks_surface", figures.trucks_surface, surface, descent_path)
     return {
@@ -104,7 +102,7 @@ def heights(lab: Lab) -> Values:
         "lab_rate": descend(lab, X, y, 0.05, steps),
     }
     surface = cost_surface(lab, X, y, (-3, 3), (-1, 1))
-    lines = fits["from_zeros"], fits["from_random"]
+    lines = line_of(fits["from_zeros"]), line_of(fits["from_random"])
     lab.figure("heights_line", figures.heights_line, age, y, *lines)
     lab.figure("heights_surface", figures.heights_surface, surface, fits["from_zeros"])
     return {
@@ -158,7 +156,7 @@ def houses(lab: Lab) -> Values:
 
 def housing(lab: Lab) -> Values:
     split = Split(lab, 400)
-    trial = split.trial(0.05, 100)
+    (trial,) = split.trials([0.05], [100])
     optimum = lab.attempt(lambda: {"theta": solve(lab, split.X_train(), split.y_train)["theta"]})
     lab.figure("housing_history", figures.history, trial["fit"], "($1000)²", "（千美元²）")
     lab.figure("housing_prices", figures.housing_prices, split.y_test, trial["predicted"])
@@ -176,10 +174,11 @@ def parameter_study(lab: Lab) -> Values:
     study: Study = lab.study
     split = Split(lab, study.training_rows)
     rates, counts = sorted(set(study.learning_rates)), sorted(set(study.iterations))
-    runs = [split.trial(alpha, steps) for alpha in rates for steps in counts]
+    runs = split.trials(rates, counts)
     longest = [trial["fit"] for trial in runs if trial["iterations"] == counts[-1]]
     lab.figure("study_history", figures.study_history, rates, longest)
-    lab.figure("study_prices", figures.study_prices, split.y_test, runs)
+    panels = [{key: run[key] for key in ("alpha", "iterations", "predicted")} for run in runs]
+    lab.figure("study_prices", figures.study_prices, split.y_test, panels)
     return {"training_rows": len(split.y_train), "test_rows": len(split.y_test), "runs": runs}
 
 
@@ -209,18 +208,29 @@ class Split:
         training, test = rms(self.X_train(), self.y_train), rms(self.X_test(), self.y_test)
         return {"training": training, "test": test}
 
-    def trial(self, alpha: float, steps: int) -> Values:
-        lab = self.lab
-        fit = lab.attempt(lambda: descent(lab, self.X_train(), self.y_train, alpha, steps))
-        return {
-            "alpha": alpha,
-            "iterations": steps,
-            "fit": fit,
-            "rms": lab.attempt(self.errors, fit),
-            "predicted": lab.attempt(
-                lambda: {"prices": self.X_test() @ fit["theta"], "diverged": fit["diverged"]}
-            ),
-        }
+    def trials(self, rates: list[float], counts: list[int]) -> list[Values]:
+        """One for each learning rate with each number of steps."""
+        lab, y = self.lab, self.y_train
+        runs = lab.attempt(lambda: {"fits": descents(lab, self.X_train(), y, rates, counts)})
+
+        def judge(alpha: float, steps: int) -> Values:
+            X = self.X_train()
+            return judged(runs["fits"][alpha, steps], X, y, alpha, np.zeros(X.shape[1]))
+
+        def predict(fit: Result) -> Values:
+            return {"prices": self.X_test() @ fit["theta"], "diverged": fit["diverged"]}
+
+        def trial(alpha: float, steps: int) -> Values:
+            fit = lab.attempt(judge, alpha, steps)
+            return {
+                "alpha": alpha,
+                "iterations": steps,
+                "fit": fit,
+                "rms": lab.attempt(self.errors, fit),
+                "predicted": lab.attempt(predict, fit),
+            }
+
+        return [trial(alpha, steps) for alpha in rates for steps in counts]
 
 
 def with_ones(features: Array) -> Array:
@@ -234,6 +244,52 @@ def descent(
     fit = lab.call(
         "gradientDescent", X, y, start, alpha, steps, theta=start.shape, J_history=(None,)
     )
+    return judged(fit, X, y, alpha, start)
+
+
+def descents(
+    lab: Lab, X: Array, y: Array, rates: list[float], counts: list[int]
+) -> dict[tuple[float, int], Result]:
+    """Descent from zeros, by learning rate and number of steps. `counts` must rise.
+
+    A longer run goes on from where the shorter one ended, so that no step is taken twice.
+    """
+    zeros, steps_taken = np.zeros(X.shape[1]), 0
+    fits: dict[tuple[float, int], Result] = {}
+    for steps in counts:
+        shorter = {
+            alpha: fits[alpha, steps_taken]
+            for alpha in rates
+            if steps_taken and can_go_on(fits[alpha, steps_taken], steps_taken)
+        }
+        rows = [
+            (X, y, shorter[alpha].values["theta"], alpha, steps - steps_taken)
+            if alpha in shorter
+            else (X, y, zeros, alpha, steps)
+            for alpha in rates
+        ]
+        legs = lab.call_each("gradientDescent", rows, theta=zeros.shape, J_history=(None,))
+        for alpha, leg in zip(rates, legs, strict=True):
+            is_whole = alpha not in shorter or not leg.has("J_history")
+            fits[alpha, steps] = leg if is_whole else lab.attempt(joined, shorter[alpha], leg)
+        steps_taken = steps
+    return fits
+
+
+def can_go_on(fit: Result, steps: int) -> bool:
+    """A wrong descent may ignore its start, and one that stopped early would stop there again."""
+    if fit.lab.status["gradientDescent"] != "passed" or not fit.has("J_history"):
+        return False
+    return len(fit.values["J_history"]) == steps and bool(np.isfinite(fit.values["theta"]).all())
+
+
+def joined(first: Result, second: Result) -> Values:
+    history = np.concatenate([first["J_history"], second["J_history"]])
+    return {"theta": second["theta"], "J_history": history}
+
+
+def judged(fit: Result, X: Array, y: Array, alpha: float, start: Array) -> Values:
+    """A descent's values, and whether it diverged."""
     # Judged from theta, since J_history may be wrong: the error must not have risen, nor be about
     # to with the next step. NaN fails both comparisons.
     error = X @ fit["theta"] - y
@@ -245,6 +301,12 @@ def descent(
 
 def descend(lab: Lab, *arguments: Any) -> Result:
     return lab.attempt(descent, lab, *arguments)
+
+
+def line_of(fit: Result) -> Result:
+    """Only what a line shows, so that students whose costs alone differ share its drawing."""
+    lab, names = fit.lab, {"theta", "diverged"}.intersection(fit.values)
+    return lab.attempt(lambda: {name: fit[name] for name in sorted(names)}) if fit else fit
 
 
 def solve(lab: Lab, X: Array, y: Array) -> Result:
