@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,10 +97,11 @@ def test_another_worker_reuses_drawings_and_flags_them_for_its_own_student(
 
 
 def test_a_classs_reports_and_their_failures_name_no_folder_of_this_machine(course, tmp_path):
-    source = f"def normalEqn(X, y):\n    raise OSError({str(course / 'data' / 'mine.txt')!r})"
+    results = Path("/made-up/results")
+    source = f"def normalEqn(X, y):\n    raise OSError({str(results / 'a' / 'mine.txt')!r})"
     work = write_handin(tmp_path / "work", normalEqn=source, gradientDescent=None, computeCost=None)
     assignment = Course(course).assignment(ASSIGNMENT.name)
-    runner = LocalRunner(RunOptions(assignment, allow_unsandboxed=True, secret=(work,)))
+    runner = LocalRunner(RunOptions(assignment, allow_unsandboxed=True, secret=(results,)))
     try:
         text = runner.report(work, "1", "Student 01").files["report.json"].decode()
         (course / "report_template" / ASSIGNMENT.name / "figures.py").write_text("oops")
@@ -107,4 +109,4 @@ def test_a_classs_reports_and_their_failures_name_no_folder_of_this_machine(cour
             runner.report(work, "1", "Student 01")
     finally:
         runner.close()
-    assert "OSError: …/mine.txt" in text and tmp_path.name not in text
+    assert "OSError: …/mine.txt" in text and "made-up" not in text
