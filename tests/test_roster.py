@@ -166,6 +166,8 @@ def test_any_text_stays_text_and_is_read_back(tmp_path):
         ("Submitted", "", None),
         ("Submitted", "Friday, 8 January 2027, 11:59 PM", 8),
         ("Submitted", "2027-01-08 23:59", 8),
+        ("Submitted", "18/01/2027 23:59", 18),
+        ("Submitted", "1/18/2027 11:59 PM", 18),
         ("Submitted -  - Extension granted until: Friday, January 8, 2027, 23:59 - Graded", "-", 8),
         ("Extension granted until: 9 January 2027, 11:59 PM", "8 January 2027, 11:59 PM", 9),
         ("Extension granted until: 7 January 2027, 11:59 PM", "8 January 2027, 11:59 PM", 8),
@@ -205,6 +207,7 @@ def test_a_translated_worksheet_gives_the_times_and_the_deadlines(tmp_path, writ
         f"Teilnehmer/in7,A,,Abgegeben,{on(2)},{on(9)},,,20,Ja,{on(16)},{on(30)},\n"
         f"Teilnehmer/in8,B,,{extended},{on(2)},{on(9)},,,20,Ja,{on(2)},-,\n"
         f"Teilnehmer/in9,C,,Keine Abgabe,{on(2)},{on(9)},,,20,Ja,-,-,\n"
+        "Summe,,,,,,,,60,,,,\n"
     )
     files = {"A_7_assignsubmission_file": ONE, "B_8_assignsubmission_file": ONE}
     students = take(tmp_path, files, roster=roster)[0]

@@ -14,6 +14,7 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 MONTH = f"({'|'.join(MONTHS)})"
 # With the year first or the month in letters, the day cannot be taken for the month.
 CLEAR_DATE = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d|\b{MONTH}.*\d{{4}}|\d{{4}} +{MONTH}")
+YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}")
 WORD = re.compile(r"[^\W\d_]+")
 # Besides English, and those that write the month in figures: Chinese, Japanese and Korean.
 LANGUAGES = (
@@ -54,9 +55,13 @@ def _with_plain_figures(text: str) -> str:
 def _read_english(text: str) -> datetime | None:
     from dateutil.parser import parse
 
-    if CLEAR_DATE.search(text) and re.search(r"\d:\d\d", text):
+    if re.search(r"\d:\d\d", text):
         with suppress(ValueError, OverflowError):
-            return parse(text, ignoretz=True)
+            if CLEAR_DATE.search(text):
+                return parse(text, ignoretz=True)
+            # Excel saves dates so. 15/03/2027 has one reading, and 05/03/2027 has two.
+            if YEAR_LAST.match(text) and (time := parse(text)) == parse(text, dayfirst=True):
+                return time.replace(tzinfo=None)
     return None
 
 

@@ -76,14 +76,15 @@ class Moodle(SheetLms):
         if 2 * count <= len(found):
             return False
         # In any language, a worksheet is wide and repeats the maximum grade on every line.
+        is_wide = len(word) > 2 and len(sheet.header) >= 8
         return word in PARTICIPANT_WORDS or (
-            len(word) > 2 and len(sheet.header) >= 8 and bool(_constant_numbers(sheet, sheet.rows))
+            is_wide and bool(_constant_numbers(sheet, _students_lines(sheet)))
         )
 
     def people(self, columns: Columns) -> list[Person]:
         sheet, first = columns.sheet, _identifier_column(columns.sheet)
         is_translated = columns.name is None and sheet.column("Identifier") is None
-        if is_translated and _are_names([line[first + 1] for line in sheet.rows]):
+        if is_translated and _are_names([line[first + 1] for line in _students_lines(sheet)]):
             columns.name = first + 1
         times = _time_columns(sheet)
         people = []
@@ -155,6 +156,11 @@ def _identifier_column(sheet: Sheet) -> int:
     return next(place for place, title in enumerate(sheet.header) if title.strip())
 
 
+def _students_lines(sheet: Sheet) -> list[Line]:
+    first = _identifier_column(sheet)
+    return [line for line in sheet.rows if PARTICIPANT.fullmatch(line[first])]
+
+
 def _are_names(cells: list[str]) -> bool:
     """Where names are hidden, the second column has email addresses or a few statuses."""
     return 2 * len(set(cells)) > len(cells) and not any("@" in cell for cell in cells)
@@ -173,8 +179,7 @@ def _constant_numbers(sheet: Sheet, lines: list[Line]) -> list[int]:
 def _time_columns(sheet: Sheet) -> TimeColumns:
     """By their English titles or, in a translated worksheet, by where Moodle puts them."""
     handed_in, due = sheet.column("Last modified (submission)"), sheet.column("Due date")
-    first = _identifier_column(sheet)
-    lines = [line for line in sheet.rows if PARTICIPANT.fullmatch(line[first])]
+    lines = _students_lines(sheet)
     maximum = max(_constant_numbers(sheet, lines), default=None) if lines else None
     if handed_in is not None or due is not None or maximum is None:
         return TimeColumns(handed_in, due, list(sheet.columns("Status")))
