@@ -306,7 +306,7 @@ def test_only_this_browser_may_read_or_change_marks(tab):
 
 def test_an_address_that_leads_nowhere_says_so(tab):
     for path in ("/nowhere", "/mark/rate/nobody", f"/mark/lost/{key_of('1001')}", "/similar/9"):
-        typed = {"Accept": "text/html"}
+        typed = {"Accept": "text/html,*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"}
         response = tab.client.get(tab.root + path, base_url=tab.origin, headers=typed)
         assert response.status_code == 404
         assert "no longer in these results" in words(response.text)

@@ -142,7 +142,7 @@ def _problem(error: UserError | OSError) -> ResponseReturnValue:
 
 def _reply(problem: str, status: int) -> ResponseReturnValue:
     """The page's script shows a problem where it is. An address that was typed gets a screen."""
-    if request.accept_mimetypes.best == "text/html":
+    if request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html":
         return render_template("problem.html", problem=problem), status
     return jsonify(problem=problem), status
 
