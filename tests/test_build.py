@@ -88,6 +88,9 @@ def test_aliases_and_conventions_are_accepted_beside_a_live_check(root, run):
 def test_a_course_speaks_the_language_that_it_was_started_in(tmp_path):
     assert run_autograder("new", "a", "--lang", "zh", cwd=tmp_path).returncode == 0
     assert 'language = "zh"' in (tmp_path / "assignments" / "course.toml").read_text("utf-8")
+    written = (tmp_path / "assignments" / "a").iterdir()
+    texts = {path.name: path.read_text("utf-8") for path in written if path.is_file()}
+    assert {name for name, text in texts.items() if "权重" not in text} == {"assignment.toml"}
 
 
 def test_a_second_new_assignment_leaves_the_first_the_default(root, run):
@@ -175,6 +178,8 @@ FAULTS = [
     (HIDDEN, "student.weightedMean", "student.mean", 2, "no exercise called mean"),
     (HIDDEN, "import pytest", "import pytest(", 2, "SyntaxError"),
     (HIDDEN, "@pytest.mark.p", "@pytest.mark.live\n@pytest.mark.p", 2, "has no .matches_key()"),
+    (HIDDEN, ".matches_key()", ".matchesKeys()", 2, "Did you mean .matches_key()?"),
+    (CHECKS, RAISES, f"student.weightedMean(1, 1).match_key()\n    {RAISES}", 2, "marked live"),
     (CHECKS, "points(2)", "points(0)", 2, "must be worth more than 0"),
     (CHECKS, "(ValueError)", "(KeyError)", 1, "reference fails the live check test_no_weight"),
     (CHECKS, RAISES, f"undefined\n    {RAISES}", 1, "line 15: NameError"),

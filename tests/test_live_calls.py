@@ -4,7 +4,6 @@ One exercise, `act`, does whatever a check names. `build` proves that the refere
 check below, so each is a test in itself. The tests then change one action at a time.
 """
 
-import errno
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
@@ -46,7 +45,7 @@ ACTIONS = {
     "sum": lambda numbers: float(np.sum(numbers)),
     "stack": lambda: Stack(),
     "count": lambda n: (i for i in range(n)),
-    "steps": lambda: 3,
+    "disk": lambda: "free",
     "apply": lambda f, x: f(x),
     "with stack": lambda f: f(Stack([1, 2])),
     "predict": lambda model: model.predict(model.offset),
@@ -66,6 +65,7 @@ def act(action, *values, **named):
     ### END SOLUTION
 """
 PUBLIC = '''
+import errno
 import io
 from dataclasses import dataclass
 from pathlib import Path
@@ -125,15 +125,10 @@ class TestLoops:
         """A generator."""
         assert list(student.act("count", size)) == list(range(size))
 
-def test_steps(student):
-    """A loop on the student's value."""
-    steps, taken = student.act("steps"), 0
-    assert sum(range(steps)) >= 0
-    while taken != steps:
-        try:
-            taken += 1
-        except BaseException:
-            pass
+def test_disk(student):
+    """The body's own disk may be full."""
+    if student.act("disk") == "full":
+        raise OSError(errno.ENOSPC, "No space left on device")
 
 def test_functions(student):
     """A function, its errors, and an object that it is given."""
@@ -142,6 +137,8 @@ def test_functions(student):
     assert asked == [4]
     assert student.act("apply", np.sqrt, 4) == 2
     assert student.act("with stack", lambda stack: len(stack)) == 2
+    with pytest.raises(pytest.fail.Exception):
+        student.act("apply", lambda x: pytest.fail("It was not to be called."), 0)
     with pytest.raises(ZeroDivisionError):
         student.act("apply", lambda x: 1 / x, 0)
 
@@ -152,6 +149,7 @@ def test_own_object(student):
 def test_files(student, tmp_path):
     """A stream, an open file, and a folder that is written to."""
     assert student.act("read", io.StringIO("a")) == "a"
+    assert Path("words.txt").read_text() == "some words"
     with (Path(__file__).parent / "words.txt").open() as file:
         assert student.act("read", file) == "some words"
     (tmp_path / "work").mkdir()
@@ -199,7 +197,7 @@ def test_secret(student, secret):
 def marker(tmp_path_factory):
     root = tmp_path_factory.mktemp("calls")
     settings = (
-        'title = "T"\n[[exercises]]\nname = "act"\npoints = 36\n[limits]\ncpu_seconds = 0.5\n'
+        'title = "T"\n[[exercises]]\nname = "act"\npoints = 36\n[limits]\ncpu_seconds = 0.3\n'
     )
     files = {
         "assignments/t/assignment.toml": settings,
@@ -280,8 +278,6 @@ def test_an_error_in_the_code_is_shown_at_its_line(marker):
 @pytest.mark.parametrize(
     ("action", "code", "check"),
     [
-        ("steps", "def changed(): return -1", "test_steps"),
-        ("steps", "def changed(): return 10**8", "test_steps"),
         ("count", "def changed(n): return iter(int, 1)", "TestLoops.test_generator[2]"),
         ("apply", "def changed(f, x):\n    while True: f(x)", "test_functions"),
         ("key", "def changed():\n    while True: pass", "test_error"),
@@ -289,6 +285,18 @@ def test_an_error_in_the_code_is_shown_at_its_line(marker):
 )
 def test_a_loop_that_never_ends_is_stopped_on_either_side(marker, action, code, check):
     assert failures_with(marker, action, code)[check].kind == "timeout"
+
+
+def test_calls_that_nest_without_end_fail_the_check_and_not_the_grader(marker):
+    code = """
+        class Deep:
+            def __len__(self):
+                return self.f(self)
+        def changed(f):
+            Deep.f = staticmethod(f)
+            return f(Deep())
+    """
+    assert "RecursionError" in failures_with(marker, "with stack", code)["test_functions"].message
 
 
 def test_a_child_that_dies_raises_nothing_that_a_check_could_accept(marker):
@@ -340,10 +348,6 @@ def test_students_marked_at_once_get_what_each_gets_alone(marker):
     assert (np.random.get_state()[1] == before).all()
 
 
-def test_a_full_disk_is_the_graders_fault_and_costs_no_marks(marker, monkeypatch):
-    def full(files):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("autograder.live.files.CheckFiles.tmp_path", full)
+def test_a_full_disk_is_the_graders_fault_and_costs_no_marks(marker):
     with pytest.raises(GraderFault, match="disk is full"):
-        marked(marker, act=CODE + EXERCISE)
+        failures_with(marker, "disk", "def changed(): return 'full'")

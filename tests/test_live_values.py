@@ -6,22 +6,22 @@ import fractions
 import io
 import json
 import random
-import sys
-from types import SimpleNamespace
 
 import msgspec
 import numpy as np
 import pandas as pd
 import pytest
 
+from autograder.course.settings import Limits
+from autograder.live.process import Budget, Overran
 from autograder.live.sketches import alike, sketch
-from autograder.live.turn import OutOfTime, Turn
 from autograder.protocol.live import Raised
 from autograder.protocol.objects import Packer, unpack
 from autograder.protocol.raising import exception_of, raised_of
 from autograder.protocol.shared_folder import SharedFolder
 from autograder.protocol.value_types import Composite, Handle, Items, TypedArray, Value
 from autograder.protocol.values import TooLarge
+from autograder.runtimes.measuring import Reading
 
 DAYS = pd.date_range("2024-02-27", periods=3, name="day")
 TABLE = pd.DataFrame(
@@ -205,13 +205,15 @@ def test_sketches_agree_just_where_the_values_do():
 
 
 def test_time_spent_importing_is_not_charged_to_a_body(monkeypatch):
-    clock = SimpleNamespace(now=0)
-    ticking = SimpleNamespace(thread_time=lambda: clock.now, monotonic=lambda: clock.now)
-    monkeypatch.setattr("autograder.live.turn.time", ticking)
-    turn = Turn(b"", 4, shares_generators=False)
-    clock.now += 10
-    monkeypatch.setitem(sys.modules, "made_up_library", sys)
-    assert turn.keep_time()
-    clock.now += 5
-    with pytest.raises(OutOfTime):
-        turn.keep_time()
+    reading = Reading(wants_cpu=True)
+    monkeypatch.setattr("autograder.live.process.measure", lambda pids: reading)
+    budget = Budget(0, Limits(cpu_seconds=4))
+    budget.charge(1)
+    reading.cpu_seconds += 10
+    budget.forgive_an_import()
+    budget.charge(10)
+    reading.cpu_seconds += 3
+    budget.charge(3)
+    reading.cpu_seconds += 2
+    with pytest.raises(Overran):
+        budget.charge(2)

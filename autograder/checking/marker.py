@@ -1,6 +1,7 @@
 """Marks hand-ins against the recorded key. Every command and platform grades through this."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -26,6 +27,7 @@ from autograder.wording import _
 if TYPE_CHECKING:
     from autograder.checking.functions import Functions
     from autograder.checking.live_checks import LiveChecks
+    from autograder.live.tasks import BodyRunners
 
 # Checks and references are written in it, and the sandbox is proven with it.
 HOME_LANGUAGE = "python"
@@ -36,7 +38,8 @@ class Marker:
 
     Any number of threads may mark at once. `secret` names more that student code must not read.
     Given `keys`, the public one first, it applies none of the instructor's rulings. A ready
-    `Sandbox` stays its caller's to close.
+    `Sandbox` stays its caller's to close. A `replaceable` process is one that may end by SIGALRM:
+    see live/in_place.py.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class Marker:
         choice: Choice = "auto",
         secret: Sequence[Path] = (),
         keys: Sequence[Key] = (),
+        replaceable: bool = False,
     ) -> None:
         course = assignment.course
         self.assignment = _without_prices(assignment) if keys else assignment
@@ -63,9 +67,12 @@ class Marker:
         self.sandbox = sandbox
         self._dialects: dict[str, dict[str, ExerciseKey]] = {}
         self._stub_marks: dict[str, tuple[str, ...]] = {}
+        self.body_runners: BodyRunners | None = None
         with self._closed_on_error():
             self.sandbox.prepare(LANGUAGES[HOME_LANGUAGE].worker)
             self.keys = Keys.as_recorded(*keys) if keys else load_keys(assignment, hidden=hidden)
+            if any(key.live for key in self.keys.recorded):
+                self.body_runners = self.start_body_runners(replaceable=replaceable)
 
     def __enter__(self) -> Self:
         with self._closed_on_error():
@@ -81,6 +88,20 @@ class Marker:
     def close(self) -> None:
         if self._owns_sandbox:
             self.sandbox.close()
+        if self.body_runners:
+            self.body_runners.close()
+
+    def start_body_runners(self, *, replaceable: bool) -> "BodyRunners":
+        if replaceable and sys.platform == "linux":
+            from autograder.live.in_place import InPlace
+
+            return InPlace()
+        from autograder.live.process import CheckProcesses
+
+        processes = CheckProcesses()
+        if any(key.live and key.live.checks for key in self.keys.recorded):
+            processes.prepare()
+        return processes
 
     def mark(self, work: Path | HandIn, only: str | None = None) -> Scorecard:
         with self.open(work, only) as functions:
@@ -134,14 +155,14 @@ class Marker:
     def live_checks(
         self, session: Session, graded: Callable[[str], Candidate | None]
     ) -> "LiveChecks | None":
-        if not any(key.live for key in self.keys.recorded):
+        if self.body_runners is None:
             return None
-        # This imports pytest, which most assignments never need.
+        # Most assignments never need this import.
         from autograder.checking.live_checks import LiveChecks
 
-        keys = self.keys
+        keys, runners = self.keys, self.body_runners
         return LiveChecks(
-            self.assignment, keys.recorded, keys.exercises, session, self.session, graded
+            self.assignment, keys.recorded, keys.exercises, session, self.session, graded, runners
         )
 
     def _session(self, handin: HandIn, worker: WorkerSpec) -> Session:

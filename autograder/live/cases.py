@@ -13,6 +13,7 @@ import pytest
 
 Names = Mapping[str, Any]
 ParameterSet: Any = type(pytest.param())
+_parameters: dict[object, list[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,12 @@ def _fixtures(names: Names, instance: object) -> dict[str, Fixture]:
 
 def parameters_of(function: Callable[..., Any]) -> list[str]:
     """The fixtures and parametrised values that a function asks for."""
-    parameters = inspect.signature(function).parameters.values()
-    return [each.name for each in parameters if each.default is each.empty]
+    # Each run makes the file's functions anew, but from the same code.
+    identity = function.__code__, inspect.unwrap(function).__code__, inspect.ismethod(function)
+    if identity not in _parameters:
+        parameters = inspect.signature(function).parameters.values()
+        _parameters[identity] = [each.name for each in parameters if each.default is each.empty]
+    return _parameters[identity]
 
 
 def cases_of(test: Test) -> Iterator[Case]:

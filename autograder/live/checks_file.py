@@ -1,7 +1,6 @@
 """A file of live checks, compiled once. Each run of a check gets a new copy of all its names."""
 
 import functools
-import hashlib
 import itertools
 import sys
 import types
@@ -10,13 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pytest
 
 from autograder.live.cases import Case, cases_of, live_cases, test_at
-from autograder.live.compiling import BOUND_RANGE, EXPLAIN, KEEP_TIME, NOTE_SEED, CompiledChecks
+from autograder.live.compiling import EXPLAIN, NOTE_SEED, CompiledChecks
+from autograder.live.seeds import Seeds
 from autograder.live.showing import explain
-from autograder.live.turn import Turn
 
 MODULE = "<checks>"
 
@@ -32,30 +30,28 @@ class ChecksFile:
         warnings.filterwarnings("ignore", category=pytest.PytestUnknownMarkWarning)
         self.places: dict[str, tuple[tuple[str, ...], int]] = {}
 
-    def cases(self, turn: Turn, file: Path, *, hidden: bool) -> dict[str, Case]:
+    def cases(self, seeds: Seeds, file: Path, *, hidden: bool) -> dict[str, Case]:
         """Each live check by its name. `file` is where the checks are to believe that they are."""
         found: dict[str, Case] = {}
-        for case in live_cases(self._names(turn, file, None)):
+        for case in live_cases(self._names(seeds, file, None)):
             name = case.name(hidden=hidden)
             found[f"{name}[{case.number + 1}]" if name in found else name] = case
         self.places = {name: (case.test.path, case.number) for name, case in found.items()}
         return found
 
-    def case(self, name: str, turn: Turn, file: Path, *, hidden: bool) -> Case:
+    def case(self, name: str, seeds: Seeds, file: Path, *, hidden: bool) -> Case:
         if name not in self.places:
-            return self.cases(turn, file, hidden=hidden)[name]
+            return self.cases(seeds, file, hidden=hidden)[name]
         path, number = self.places[name]
-        test = test_at(self._names(turn, file, path[0]), path)
+        test = test_at(self._names(seeds, file, path[0]), path)
         return next(itertools.islice(cases_of(test), number, None))
 
-    def _names(self, turn: Turn, file: Path, only: str | None) -> dict[str, Any]:
+    def _names(self, seeds: Seeds, file: Path, only: str | None) -> dict[str, Any]:
         names = {
             "__name__": MODULE,
             "__file__": str(file),
             "print": lambda *values, **options: None,
-            KEEP_TIME: turn.keep_time,
-            NOTE_SEED: turn.note_seed,
-            BOUND_RANGE: turn.bound_range,
+            NOTE_SEED: seeds.note,
             EXPLAIN: explain,
         }
         exec(self.compiled.code(only), names)
@@ -63,13 +59,3 @@ class ChecksFile:
 
 
 checks_file: Callable[[str, str], ChecksFile] = functools.lru_cache(maxsize=8)(ChecksFile)
-
-
-def seed_of(check: str, secret: bytes) -> bytes:
-    """Each check has its own stream of random numbers."""
-    return hashlib.sha256(secret + check.encode()).digest()
-
-
-def generator_of(seed: bytes) -> np.random.RandomState:
-    """The `rng` fixture. RandomState's stream is the same in every NumPy."""
-    return np.random.RandomState(np.frombuffer(seed, "<u4"))

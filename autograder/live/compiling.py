@@ -1,14 +1,12 @@
-"""Compiles a file of checks so that its loops are bounded and its assertions explain themselves."""
+"""Compiles a file of checks so that its assertions explain themselves, and its seeds are seen."""
 
 import ast
 from types import CodeType
 from typing import Any
 
 # The compiled code calls these, and whoever runs it supplies them.
-KEEP_TIME = "__keep_time__"
 EXPLAIN = "__explain__"
 NOTE_SEED = "__note_seed__"
-BOUND_RANGE = "__bound_range__"
 
 SIGNS = {
     ast.Eq: "==",
@@ -53,28 +51,9 @@ def _call(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
 
 
-def _is_range(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and ast.unparse(node.func) == "range"
-
-
 class Instrument(ast.NodeTransformer):
-    def _keep_time_in(self, node: ast.While | ast.For | ast.FunctionDef) -> Any:
-        self.generic_visit(node)
-        has_docstring = isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None
-        node.body.insert(has_docstring, ast.Expr(_call(KEEP_TIME)))
-        return node
-
-    visit_While = visit_For = visit_FunctionDef = _keep_time_in
-
-    def visit_comprehension(self, node: ast.comprehension) -> Any:
-        self.generic_visit(node)
-        node.ifs.insert(0, _call(KEEP_TIME))
-        return node
-
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
-        # What `sum` or `list` does with a range cannot be interrupted.
-        node.args = [_call(BOUND_RANGE, each) if _is_range(each) else each for each in node.args]
         # `np.random.seed(3)` in a check is meant for the student's code too.
         if len(node.args) == 1 and ast.unparse(node.func).endswith("random.seed"):
             node.args = [_call(NOTE_SEED, node.args[0])]

@@ -28,14 +28,14 @@ class Heard:
         return self.key.mistaken[number] or self.key.reference
 
 
-def slips_through_empty(transcript: Transcript, reference: Transcript) -> bool:
+def slips_through_empty(results: Sequence[Sketch], reference: Sequence[Sketch]) -> bool:
     """`pytest.approx`, `np.allclose` and `all` find nothing wrong with an empty array."""
     # A body that took another path made other calls, which say nothing about these.
-    if len(transcript.results) != len(reference.results):
+    if len(results) != len(reference):
         return False
     return any(
         right.kind in NEVER_MET_BY.get(given.kind, ())
-        for given, right in zip(transcript.results, reference.results, strict=True)
+        for given, right in zip(results, reference, strict=True)
     )
 
 

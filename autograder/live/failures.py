@@ -1,17 +1,8 @@
-"""Why a live check failed, with the calls that led there."""
+"""The failure of a check whose child, or whose body, was stopped."""
 
-from collections.abc import Sequence
-
-import pytest
-
-from autograder.live.link import Link, Step
-from autograder.live.remote import Refused, Remote
-from autograder.live.running import CheckRun
-from autograder.live.showing import shown
 from autograder.marking.reasons import Raised, Said
 from autograder.marking.scorecard import Failure
-from autograder.protocol.messages import sendable
-from autograder.protocol.problems import MAX_MESSAGE, TIMEOUTS, Problem
+from autograder.protocol.problems import TIMEOUTS, Problem
 from autograder.wording import message
 
 
@@ -20,58 +11,23 @@ def failure_of_problem(problem: Problem) -> Failure:
     return Failure(kind, reason=Raised(problem), location=problem.location)  # type: ignore[arg-type]
 
 
-def failure_of(run: CheckRun, parameters: Sequence[str]) -> Failure:
-    failure = failure_of_problem(run.problem) if run.problem else failure_of_body(run.error)
-    transcriber, last = run.transcriber, run.transcriber.last_step
-    for step in transcriber.last_calls:
-        failure.inputs |= _inputs(step, run, parameters)
-    if last and last.reply and not last.reply.raised and not run.stopped_by:
-        failure.actual = shown(last.result)
-    failure.printed = transcriber.printed[: run.link.channel.session.limits.output_characters]
-    return failure
-
-
-def failure_of_body(error: BaseException | None) -> Failure:
-    if isinstance(error, Refused):
-        return Failure("wrong form", reason=Said(error.reason))
-    text = text_of(error)
-    if isinstance(error, AssertionError | pytest.fail.Exception):
-        return Failure("assertion", text)
-    reason = message(
-        "The check could not use what your code gave it: {error}",
-        error=f"{type(error).__name__}: {text}",
-    )
+def failure_of_overrun(problem: Problem) -> Failure:
+    """The reference's results keep the body within the limits, so the student's are the cause."""
+    if problem.kind in TIMEOUTS:
+        reason = message(
+            "The check was stopped after {limit:g} s of work on what your code gave it. Look for "
+            "a result that is far too large, or that never ends.",
+            limit=problem.limit,
+        )
+        return Failure("timeout", reason=Said(reason))
+    if problem.kind == "memory_limit":
+        reason = message(
+            "The check needed more than {limit:g} MB of memory for what your code gave it. Look "
+            "for a result that is far too large.",
+            limit=problem.limit,
+        )
+    else:
+        reason = message(
+            "The check could not use what your code gave it: {error}", error=problem.subject
+        )
     return Failure("wrong form", reason=Said(reason))
-
-
-def text_of(error: BaseException | None) -> str:
-    """An assertion's message may be an object of the student's, which is not asked for its text."""
-    parts = error.args if error else ()
-    if all(isinstance(part, str | int) for part in parts):
-        return sendable(str(error).strip(), MAX_MESSAGE)
-    return sendable(", ".join(map(shown, parts)), MAX_MESSAGE)
-
-
-def _inputs(step: Step, run: CheckRun, parameters: Sequence[str]) -> dict[str, str]:
-    """The arguments of a call of the exercise by their names, and of any other as a call."""
-    subject, *values = _as_passed(step, run.link)
-    count = len(step.arguments) - 1
-    named = dict(zip(step.keywords, values[count:], strict=True))
-    assert isinstance(subject, Remote)
-    if subject._handle.number == 0 and parameters and count <= len(parameters):
-        named = dict(zip(parameters, values[:count], strict=False)) | named
-        # An earlier call's arguments would read as this one's.
-        is_last = step is run.transcriber.last_calls[-1]
-        return {name: shown(value) for name, value in named.items()} if is_last else {}
-    listed = [*map(shown, values[:count]), *(f"{k}={shown(v)}" for k, v in named.items())]
-    name = run.transcriber.method_names.get(subject, subject._handle.type_name)
-    return {f"{name}(...)": ", ".join(listed)} if listed else {}
-
-
-def _as_passed(step: Step, link: Link) -> list[object]:
-    """The call's arguments as they were before it changed any."""
-    assert step.request
-    given = [*step.arguments, *step.keywords.values()]
-    sent = [*step.request.arguments, *step.request.keywords.values()]
-    changed = step.reply.changed if step.reply else {}
-    return [link.unpack(sent[i]) if i in changed else each for i, each in enumerate(given)]

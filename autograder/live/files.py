@@ -1,12 +1,17 @@
 """The files of one run of a check, and which of its arguments name one of them."""
 
+import contextlib
+import functools
 import io
+import posixpath
 import secrets
 import shutil
 import tempfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from autograder.live.remote import Refused
+from autograder.course.datasets import Datasets
+from autograder.course.layout import Course
+from autograder.live.remote import Array, Refused
 from autograder.marking.live_key import LiveKey
 from autograder.wording import message
 
@@ -16,6 +21,25 @@ FILE_MODES = ("r", "rb", "w", "wb", "a", "ab")
 
 class SharedPath(str):
     """The path of a shared file, as text. Its folder is another on every run."""
+
+
+class WatchedDatasets(Datasets):
+    """The `data` fixture. The key goes stale when a file that it used changes."""
+
+    def __init__(self, course: Course) -> None:
+        super().__init__(course)
+        self.used: set[str] = set()
+        self.loaded: dict[str, Array] = {}
+
+    def paths(self, name: str) -> list[Path]:
+        paths = super().paths(name)
+        self.used.update(path.name for path in paths)
+        return paths
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self.loaded:
+            self.loaded[name] = super().__getitem__(name)
+        return self.loaded[name].copy()
 
 
 class CheckFiles:
@@ -28,7 +52,7 @@ class CheckFiles:
     def __init__(self, key: LiveKey, data: Path) -> None:
         self.key, self.data = key, data
         # Most checks use no file, so the folder is made only when one does.
-        self.root = Path(tempfile.gettempdir()).resolve() / f"autograder-{secrets.token_hex(12)}"
+        self.root = _resolved(tempfile.gettempdir()) / f"autograder-{secrets.token_hex(12)}"
         self.is_made = False
         for name, content in key.files.items():
             self._write(name, content)
@@ -42,6 +66,11 @@ class CheckFiles:
         (self.root / "tmp").mkdir(exist_ok=True)
         return self.root / "tmp"
 
+    def as_working_folder(self) -> contextlib.AbstractContextManager[None]:
+        """Lets a body open a file beside the checks by its bare name, as it passes one."""
+        folder = self.checks_file.parent if self.key.files else None
+        return contextlib.chdir(folder) if folder and folder.is_dir() else contextlib.nullcontext()
+
     def close(self) -> None:
         if self.is_made:
             shutil.rmtree(self.root, ignore_errors=True)
@@ -52,7 +81,7 @@ class CheckFiles:
         if len(text) > MAX_PATH_CHARACTERS or "\0" in text:
             return None
         relative = text.replace("\\", "/")
-        for name in (f"{PurePosixPath(self.key.path).parent}/{relative}", relative):
+        for name in (f"{posixpath.dirname(self.key.path)}/{relative}", relative):
             if name in self.key.files:
                 return name
         if not text.startswith((str(self.root), str(self.data))):
@@ -84,6 +113,11 @@ class CheckFiles:
         if not self.is_made:
             self.root.mkdir(0o700)
             self.is_made = True
+
+
+@functools.cache
+def _resolved(folder: str) -> Path:
+    return Path(folder).resolve()
 
 
 def mode_of(thing: object) -> str | None:

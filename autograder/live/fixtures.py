@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.live.cases import Case, parameters_of
-from autograder.wording import _
+from autograder.live.remote import Refused
+from autograder.wording import message
 
 
-class NoSuchFixture(Exception):
+class NoSuchFixture(Refused):
     """The check asks for a fixture that a live check cannot have."""
 
 
@@ -56,7 +57,7 @@ class Fixtures:
             return next(made)
         if name not in self.built_in:
             raise NoSuchFixture(
-                _(
+                message(
                     "A live check has no fixture called {name}. It may use {names}, and any "
                     "that its own file defines.",
                     name=name,

@@ -4,29 +4,25 @@ No solution enters the student's child: it asks, and the parent answers. Where t
 solutions, the reference runs in a child of its own. A release has only what the key recorded.
 """
 
-import functools
-import math
-from collections import Counter
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from autograder.languages.names import fold
 from autograder.live.files import CheckFiles
 from autograder.live.link import Broken, Channel, Link
 from autograder.live.remote import Array
+from autograder.live.seeds import Seeds
 from autograder.live.sketches import sketch
-from autograder.live.turn import Turn
-from autograder.marking.live_key import HelperAnswers, Sketch
-from autograder.protocol.live import Begin, Definition
-from autograder.protocol.messages import Candidate, Find, Found, Run, Setup
+from autograder.live.tasks import HelperCall
+from autograder.marking.live_key import HelperAnswers, LiveKey
 from autograder.protocol.objects import Packer, unpack
 from autograder.protocol.value_types import Handle, Value
 from autograder.protocol.values import TooLarge
-from autograder.runtimes.connection import Allowance
-from autograder.runtimes.session import Session
+from autograder.runtimes.connection import Stopped
 
 # Arguments that two right programs work out differ only in their last bits.
 SAME_ARGUMENT = 1e-9
@@ -37,68 +33,46 @@ class Unanswered(Exception):
     """Nothing here knows what the right helper gives for these arguments."""
 
 
-@dataclass(frozen=True)
-class HelperCall:
-    arguments: Sketch
-    # The one array or number that it was given, if that was all.
-    only_argument: Array | None
-    result: object
-
-
-def definition_of(candidate: Candidate) -> Definition:
-    return Definition(candidate.name, candidate.start.file, candidate.statement)
-
-
 def no_helper(name: str) -> Callable[..., Any]:
     raise KeyError(name)
 
 
 class References:
-    """The reference helpers, in a child that runs no student's code."""
+    """Calls the reference helpers. `connect` loads them afresh, or raises Stopped."""
 
-    def __init__(self, open_session: Callable[[], Session], names: Sequence[str]) -> None:
-        self.open_session, self.names = open_session, list(names)
-        self.session: Session | None = None
+    def __init__(
+        self, connect: Callable[[], Channel], names: Sequence[str], *, is_logged: bool
+    ) -> None:
+        self.connect, self.names, self.is_logged = connect, names, is_logged
         self.link: Link | None = None
-        # One allowance serves all of a hand-in's questions, however long they make it work.
-        self.allowance: Allowance | None = None
-        self.log: dict[str, list[HelperCall]] | None = None
+        self.log: dict[str, list[HelperCall]] = {}
 
     def call(self, name: str, files: CheckFiles, /, *arguments: object, **keywords: object) -> Any:
-        if self.link is None or self.link.files is not files or self.link.end:
-            self.link = self._connect(files)
-        helper = self.link.remote(Handle(name, 1 + self.names.index(name)))
         given = [*arguments, *keywords.values()]
-        before = sketch(given) if self.log is not None else None
+        before = sketch(given) if self.is_logged else None
         try:
+            if self.link is None or self.link.end:
+                self.link = Link(self.connect(), files, Seeds(b""), no_helper)
+            helper = self.link.remote(Handle(name, 1 + self.names.index(name)))
             result = self.link.operate("call", (helper, *arguments), keywords)
-        except Broken:
-            if isinstance(self.link.end, Exception):
+        except (Stopped, Broken):
+            if self.link and isinstance(self.link.end, Exception):
                 raise self.link.end from None
             raise Unanswered from None
         # A helper that changes its arguments cannot be replayed from its results.
-        if self.log is not None and before is not None and sketch(given) == before:
-            self.log.setdefault(name, []).append(HelperCall(before, _only_numbers(given), result))
+        if before is not None and sketch(given) == before:
+            self.log.setdefault(name, []).append(_logged(given, result))
         return result
 
-    def close(self) -> None:
-        if self.session:
-            self.session.close()
 
-    def _connect(self, files: CheckFiles) -> Link:
-        session = self.session = self.session or self.open_session()
-        limits = session.limits
-        allowance = self.allowance or Allowance.of(limits.cpu_seconds, limits.wall_seconds)
-        self.allowance = allowance
-        if allowance.cpu <= 0 or allowance.waiting <= 0:
-            raise Unanswered
-        found = [session.ask(Find((name,)), Found, allowance).candidates[0] for name in self.names]
-        session.run_request(Run(setup=Setup(found[0]), several_parts=False, calls=[]), allowance)
-        session.send(Begin(tuple(map(definition_of, found))))
-        turn = Turn(b"", math.inf, shares_generators=False)
-        link = Link(Channel(session, allowance, secret=False), files, turn, no_helper)
-        session.answer = link.answer
-        return link
+def _logged(given: Sequence[object], result: object) -> HelperCall:
+    call = HelperCall(sketch(given), None)
+    with contextlib.suppress(TooLarge, Unanswered):
+        call.result = msgspec.msgpack.encode(Packer(MAX_RECORDED_BYTES, _not_data).pack(result))
+    inputs, outputs = _only_numbers(given), _only_numbers([result])
+    if inputs is not None and outputs is not None and inputs.shape == outputs.shape:
+        call.inputs, call.outputs = inputs.tobytes(), outputs.tobytes()
+    return call
 
 
 class Recorded:
@@ -147,44 +121,51 @@ class Recorded:
 
 
 class RightHelpers:
-    """Answers for one hand-in's failed helpers, and remembers which it could not answer for."""
+    """Answers for failed helpers, and remembers which it could not answer for.
+
+    `answerable` gives the exercise for each folded name that a child may ask for.
+    """
 
     def __init__(
-        self, references: References | None, tables: Mapping[str, Sequence[HelperAnswers]]
+        self, answerable: Mapping[str, str], references: References | None, keys: Sequence[LiveKey]
     ) -> None:
-        self.references, self.tables = references, tables
-        self.recorded = functools.cache(lambda name: Recorded(self.tables.get(name, ())))
+        self.answerable, self.references, self.keys = answerable, references, keys
+        self.recorded: dict[str, Recorded] = {}
         self.unanswered: set[str] = set()
-        self.questions: Counter[str] = Counter()
 
-    def function(self, name: str, files: CheckFiles) -> Callable[..., Any]:
+    def function(self, asked: str, files: CheckFiles) -> Callable[..., Any]:
+        """Raises KeyError for a name that gets no answer."""
+        name = self.answerable[fold(asked)]
+
         def right_helper(*arguments: object, **keywords: object) -> Any:
-            self.questions[name] += 1
             try:
                 if self.references:
                     return self.references.call(name, files, *arguments, **keywords)
-                return self.recorded(name).call(*arguments, **keywords)
+                return self._recorded(name).call(*arguments, **keywords)
             except Unanswered:
                 self.unanswered.add(name)
                 raise
 
         return right_helper
 
+    def _recorded(self, name: str) -> Recorded:
+        if name not in self.recorded:
+            tables = [key.helpers[name] for key in self.keys if name in key.helpers]
+            self.recorded[name] = Recorded(tables)
+        return self.recorded[name]
+
 
 def table_of(calls: Sequence[HelperCall], helper: Callable[..., Any]) -> HelperAnswers:
     """What a key keeps of a helper's calls: as many of the first as fit in the limit."""
     if by_number := _table_by_number(calls, helper):
         return by_number
-    table, packer = HelperAnswers(), Packer(MAX_RECORDED_BYTES, _not_data)
-    for arguments, result in {call.arguments: call.result for call in calls}.items():
-        try:
-            packer.pack(arguments.numbers)
-            table.results.append(msgspec.msgpack.encode(packer.pack(result)))
-        except TooLarge:
+    table, room = HelperAnswers(), MAX_RECORDED_BYTES
+    for arguments, result in {call.arguments: call.result for call in calls if call.result}.items():
+        room -= len(arguments.numbers) + len(result)
+        if room < 0:
             break
-        except Unanswered:
-            continue
         table.arguments.append(arguments)
+        table.results.append(result)
     return table
 
 
@@ -192,17 +173,11 @@ def _table_by_number(
     calls: Sequence[HelperCall], helper: Callable[..., Any]
 ) -> HelperAnswers | None:
     """None unless the helper maps each number by itself, as it does when they are regrouped."""
-    pairs = [(call.only_argument, _only_numbers([call.result])) for call in calls]
-    rows = [
-        np.stack([x.ravel(), y.ravel()])
-        for x, y in pairs
-        if x is not None and y is not None and x.shape == y.shape
-    ]
-    if not rows or len(rows) < len(calls):
+    if not calls or any(call.inputs is None for call in calls):
         return None
-    inputs, outputs = np.hstack(rows)[:, : MAX_RECORDED_BYTES // 16]
+    inputs = _doubles(b"".join(call.inputs or b"" for call in calls))[: MAX_RECORDED_BYTES // 16]
     inputs, first = np.unique(inputs, return_index=True)
-    outputs = outputs[first]
+    outputs = _doubles(b"".join(call.outputs for call in calls))[first]
     try:
         regrouped = np.hstack([helper(part) for part in (inputs[:1], inputs[:0:-1])])
         if not np.allclose(regrouped, [outputs[0], *outputs[:0:-1]], SAME_ARGUMENT, 0):

@@ -1,18 +1,18 @@
 """Carries a check's calls to a child, and the child's questions back. It trusts nothing it gets."""
 
-import contextlib
 import errno
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from autograder.course.errors import UserError
+from autograder.course.settings import Limits
 from autograder.live.files import CheckFiles, SharedPath, mode_of
 from autograder.live.remote import Drawn, Figure, Refused, Remote, figure_of
-from autograder.live.turn import OutOfTime, Turn
+from autograder.live.seeds import Seeds
 from autograder.protocol.errors import GraderFault
 from autograder.protocol.live import Act, Acted, Answer, Question
 from autograder.protocol.objects import Packer, changed_arguments, is_own, overwrite, unpack
@@ -22,13 +22,19 @@ from autograder.protocol.raising import RaisedElsewhere, exception_of, raised_of
 from autograder.protocol.shared_folder import SharedFolder
 from autograder.protocol.value_types import Composite, File, Handle, Lent, Value
 from autograder.protocol.values import TooLarge
-from autograder.runtimes.connection import Allowance, Stopped
-from autograder.runtimes.session import Session
+from autograder.runtimes.connection import Answerer, Stopped
 from autograder.wording import _, message
+
+# The child calls a function of the check's, which calls the child, and so on.
+MAX_QUESTIONS_OPEN = 30
 
 
 class Broken(BaseException):
     """The link is of no more use, and `Link.end` says why. No `except Exception` swallows this."""
+
+
+class LacksLibrary(GraderFault):
+    """A check imports what cannot be loaded here."""
 
 
 @dataclass
@@ -44,13 +50,14 @@ class Step:
     figures: tuple[Figure, ...] = ()
 
 
-@dataclass(frozen=True)
-class Channel:
-    """The child that a link talks to, and on what terms."""
+class Channel(Protocol):
+    """The way to one child."""
 
-    session: Session
-    allowance: Allowance
-    secret: bool
+    @property
+    def limits(self) -> Limits: ...
+
+    def ask(self, request: Act, answer: Answerer) -> Acted:
+        """`answer` is given each question that the child asks meanwhile. Raises Stopped."""
 
 
 class Link:
@@ -58,11 +65,12 @@ class Link:
         self,
         channel: Channel,
         files: CheckFiles,
-        turn: Turn,
+        seeds: Seeds,
         helper_named: Callable[[str], Callable[..., Any]],
     ) -> None:
-        self.channel, self.files, self.turn, self.helper_named = channel, files, turn, helper_named
-        self.max_bytes = channel.session.limits.returned_mb * 2**20
+        self.channel, self.files, self.seeds = channel, files, seeds
+        self.helper_named = helper_named
+        self.max_bytes = channel.limits.returned_mb * 2**20
         self.folder = SharedFolder(files.root, self.max_bytes)
         self.remotes: dict[int | None, Remote] = {}
         self.lent: list[object] = []
@@ -70,6 +78,8 @@ class Link:
         # What stopped the child, or the grader's own exception. Nothing passes after either.
         self.end: Problem | Exception | None = None
         self.questions_open = 0
+        # What `pytest.fail` raised in a lent function. The student's code cannot catch it away.
+        self.gave_up: BaseException | None = None
         # Called before and after each step that is not part of answering a question.
         self.observe: Callable[[Step], None] = lambda step: None
 
@@ -83,16 +93,20 @@ class Link:
         self, operation: str, arguments: tuple[object, ...], keywords: dict[str, object]
     ) -> Any:
         """Do it in the child, as if here: return its result, or raise its exception."""
-        self.turn.keep_time()
         step, observe = Step(operation, arguments, keywords), self.observe
         if self.questions_open:
             observe = _ignore
         step.request = self._request(step)
         observe(step)
         reply = self._exchange(step.request)
-        with self._distrusting():
+        try:
             self._take_in(step, reply)
+        except Exception as error:
+            self._break_over(error)
         observe(step)
+        if gave_up := self.gave_up:
+            self.gave_up = None
+            raise gave_up
         if reply.raised:
             error = exception_of(reply.raised)
             vars(error)["problem"] = reply.problem
@@ -104,23 +118,19 @@ class Link:
         try:
             arguments = tuple(packer.pack(self._as_file(each)) for each in step.arguments)
             named = {name: packer.pack(self._as_file(v)) for name, v in step.keywords.items()}
-            changes = self.folder.changes()
+            changes = self.folder.changes() if self.folder.shared else {}
         except TooLarge:
-            limit = self.channel.session.limits.returned_mb
+            limit = self.channel.limits.returned_mb
             reason = message("The check passes more than {limit:g} MB or 100 files.", limit=limit)
             raise Refused(reason) from None
-        seed = None if self.questions_open else self.turn.next_seed()
+        seed = None if self.questions_open else self.seeds.for_a_call()
         return Act(step.operation, arguments, named, seed, changes, tuple(self.folder.shared))
 
     def _exchange(self, request: Act) -> Acted:
         if self.end is not None:
             raise Broken
-        channel = self.channel
         try:
-            with self.turn.waiting():
-                reply = channel.session.ask(
-                    request, Acted, channel.allowance, secret=channel.secret
-                )
+            reply = self.channel.ask(request, self.answer)
         except Stopped as stopped:
             self._break(stopped.problem)
         except Exception as fault:
@@ -133,15 +143,14 @@ class Link:
         self.end = self.end or cause
         raise Broken
 
-    @contextlib.contextmanager
-    def _distrusting(self) -> Iterator[None]:
-        try:
-            yield
-        except TooLarge:
-            limit = self.channel.session.limits.returned_mb
-            self._break(Problem(kind="returned_too_much", limit=limit))
-        except Exception as error:
-            self._break(fault_in(error) or Problem(kind="interfered"))
+    def _break_over(self, error: Exception) -> NoReturn:
+        """Something that the child sent could not be taken in."""
+        limits = self.channel.limits
+        if isinstance(error, MemoryError):
+            self._break(Problem(kind="memory_limit", limit=limits.memory_mb))
+        if isinstance(error, TooLarge):
+            self._break(Problem(kind="returned_too_much", limit=limits.returned_mb))
+        self._break(fault_in(error) or Problem(kind="interfered"))
 
     def _take_in(self, step: Step, reply: Acted) -> None:
         given = [*step.arguments, *step.keywords.values()]
@@ -161,31 +170,30 @@ class Link:
 
     def answer(self, question: Question) -> Answer:
         """The child calls a function of the check's, or a helper that we answer for."""
+        if self.questions_open >= MAX_QUESTIONS_OPEN:
+            return Answer(raised=raised_of(RecursionError("maximum recursion depth exceeded")))
         self.questions_open += 1
         try:
-            with self.turn.running():
-                self.turn.keep_time()
-                return self._answer(question)
-        except (Broken, OutOfTime):
-            # The child waits for an answer that will not come.
-            raise Stopped(self._problem_of_the_end()) from None
+            return self._answer(question)
+        except Broken:
+            if isinstance(self.end, Exception):
+                raise self.end from None
+            # With no end of its own, another link broke in the course of the answer.
+            raise Stopped(self.end or Problem(kind="interfered")) from None
         finally:
             self.questions_open -= 1
 
-    def _problem_of_the_end(self) -> Problem:
-        if isinstance(self.end, Exception):
-            raise self.end
-        return self.end or Problem(kind="cpu_limit", limit=self.channel.session.limits.cpu_seconds)
-
     def _answer(self, question: Question) -> Answer:
         sent = [*question.arguments, *question.keywords.values()]
-        with self._distrusting():
+        try:
             subject, given = question.subject, list(map(self.unpack, sent))
             thing = self.helper_named(subject) if isinstance(subject, str) else self.lent[subject]
             operation, count = OPERATIONS[question.operation], len(question.arguments)
             arguments = given[:count]
             if question.operation == "call":
                 arguments[0] = thing
+        except Exception as error:
+            self._break_over(error)
         try:
             _require_permitted(question.operation, thing, arguments)
             result = operation(
@@ -193,7 +201,11 @@ class Link:
             )
             changed = changed_arguments(sent, given, self._packer())
             return Answer(self._packer().pack(self._as_file(result)), changed=changed)
-        except Exception as error:
+        except Broken:
+            raise
+        except BaseException as error:
+            if not isinstance(error, Exception):
+                self.gave_up = error
             return Answer(raised=raised_of(error))
 
     def _packer(self) -> Packer:
@@ -268,7 +280,7 @@ def fault_in(error: BaseException | None) -> UserError | None:
     if isinstance(error, RaisedElsewhere):
         return None
     if isinstance(error, ImportError):
-        return GraderFault(
+        return LacksLibrary(
             _("The checks need a library that this machine lacks: {error}.", error=error)
         )
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:

@@ -1,55 +1,33 @@
 """Runs one live check on one child. The check starts as failed, and passes only by ending well."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.course.datasets import Datasets
-from autograder.live.checks_file import checks_file, generator_of
+from autograder.live.checks_file import checks_file
 from autograder.live.files import CheckFiles
 from autograder.live.fixtures import Fixtures
+from autograder.live.helpers import RightHelpers
 from autograder.live.link import Broken, Channel, Link
+from autograder.live.remote import Refused
+from autograder.live.seeds import Seeds, generator_of
+from autograder.live.tasks import Target, Task
 from autograder.live.transcribing import Transcriber
-from autograder.live.turn import OutOfTime, Turn
-from autograder.marking.live_key import LiveKey, Transcript
-from autograder.protocol.live import Begin, Definition
 from autograder.protocol.problems import Problem
 from autograder.protocol.raising import RaisedElsewhere
 from autograder.protocol.value_types import Handle
-from autograder.wording import _
+from autograder.wording import message
 
 MAX_PICTURE_BYTES = 400_000
 MAX_PICTURE_PIXELS = 2000
 PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
-# Gives the right helper that a child asks for by a folded name, for a check with these files.
-HelperNamed = Callable[[str, CheckFiles], Callable[..., Any]]
-
-
-@dataclass(frozen=True)
-class Target:
-    """What `student` offers. The exercise is loaded in the child already."""
-
-    exercise: str
-    # The hand-in's own helpers, which the check may call too.
-    own_helpers: Mapping[str, Definition]
-    # Those for which a right helper stands in.
-    right_helpers: tuple[str, ...]
-    helper_named: HelperNamed
-
-
-@dataclass(frozen=True)
-class Body:
-    """One check of a key."""
-
-    key: LiveKey
-    name: str
-    hidden: bool
-    seed: bytes
-    data: Datasets
+# Seeding a generator takes a tenth of the time that making one does.
+_rng = np.random.RandomState(0)
 
 
 @dataclass
@@ -63,11 +41,8 @@ class CheckRun:
 
     @property
     def stopped_by(self) -> Problem | None:
-        """What ended the child or the body, whatever the body made of that."""
-        limit = self.link.channel.session.limits.cpu_seconds
-        if isinstance(self.link.end, Problem):
-            return self.link.end
-        return Problem(kind="cpu_limit", limit=limit) if self.link.turn.is_over else None
+        """What ended the child, whatever the body made of that."""
+        return self.link.end if isinstance(self.link.end, Problem) else None
 
     @property
     def problem(self) -> Problem | None:
@@ -81,10 +56,6 @@ class CheckRun:
     def passed(self) -> bool:
         return self.error is None and self.stopped_by is None
 
-    @property
-    def transcript(self) -> Transcript:
-        return Transcript(self.passed, self.transcriber.results)
-
     def picture(self) -> bytes:
         """A PNG of the last figure, if there is one and the child can draw it.
 
@@ -93,7 +64,7 @@ class CheckRun:
         figures = self.transcriber.figures
         if figures and not self.stopped_by:
             self.link.observe = lambda step: None
-            with contextlib.suppress(Exception, Broken, OutOfTime):
+            with contextlib.suppress(Exception, Broken):
                 picture = self.link.operate("picture", (figures[-1],), {})
                 return picture if is_small_png(picture) else b""
         return b""
@@ -115,15 +86,15 @@ class Student:
     def __getattr__(self, name: str) -> Any:
         run, target = self._run, self._target
         if name in target.right_helpers:
-            return target.helper_named(name, run.link.files)
+            return run.link.helper_named(name)
         loaded = [target.exercise, *target.own_helpers]
         if name not in loaded:
-            raise NoSuchExercise(_("No exercise called {name} was found.", name=name))
+            raise NoSuchExercise(message("No exercise called {name} was found.", name=name))
         run.used.append(name)
         return run.link.remote(Handle(name, loaded.index(name), is_callable=True))
 
 
-class NoSuchExercise(AttributeError):
+class NoSuchExercise(Refused, AttributeError):
     """The check names what is no exercise, or a helper that the hand-in lacks."""
 
 
@@ -142,32 +113,29 @@ class Prints:
         return Captured(self._transcriber.take_printed())
 
 
-def run_check(body: Body, target: Target, channel: Channel, files: CheckFiles) -> CheckRun:
+def run_check(
+    task: Task, channel: Channel, helpers: RightHelpers, files: CheckFiles, data: Datasets
+) -> CheckRun:
     """Raises only for a fault of the grader's own. What the body raises is in the result."""
-    file, session = checks_file(body.key.source, body.key.path), channel.session
-    turn = Turn(body.seed, session.limits.cpu_seconds, shares_generators=file.uses_generators)
-    link = Link(channel, files, turn, lambda name: target.helper_named(name, files))
-    run = CheckRun(link, Transcriber(len(target.own_helpers)))
+    file, seeds = checks_file(files.key.source, files.key.path), Seeds(task.seed)
+    link = Link(channel, files, seeds, lambda name: helpers.function(name, files))
+    run = CheckRun(link, Transcriber(len(task.target.own_helpers)))
     link.observe = run.transcriber.observe
     built_in: dict[str, Callable[[], object]] = {
-        "student": lambda: Student(run, target),
-        "rng": lambda: generator_of(body.seed),
-        "data": lambda: body.data,
+        "student": lambda: Student(run, task.target),
+        "rng": lambda: generator_of(task.seed, _rng),
+        "data": lambda: data,
         "tmp_path": files.tmp_path,
         "capsys": lambda: Prints(run.transcriber),
     }
-    session.send(Begin(tuple(target.own_helpers.values())), secret=channel.secret)
-    earlier, session.answer = session.answer, link.answer
+    if file.uses_generators:
+        seeds.seed_the_global_generators()
     try:
-        with turn.running(), np.errstate(all="ignore"):
-            case = file.case(body.name, turn, files.checks_file, hidden=body.hidden)
+        with np.errstate(all="ignore"), files.as_working_folder():
+            case = file.case(task.name, seeds, files.checks_file, hidden=task.hidden)
             Fixtures(case, built_in).run_the_check()
-    except KeyboardInterrupt:
-        raise
     except BaseException as error:
         run.error = error
-    finally:
-        session.answer = earlier
     if isinstance(link.end, Exception):
         raise link.end
     return run

@@ -10,7 +10,6 @@ import numpy as np
 from autograder.live.files import SharedPath
 from autograder.live.link import Broken
 from autograder.live.remote import Drawn, Remote
-from autograder.live.turn import OutOfTime
 from autograder.protocol import composites
 
 MAX_CHARACTERS = 1500
@@ -46,7 +45,7 @@ class Shower(reprlib.Repr):
         # An object's own repr may reach into a child that has since been stopped.
         try:
             return super().repr_instance(x, level)
-        except (Broken, OutOfTime):
+        except Broken:
             return f"<{type(x).__name__}>"
 
     def _table(self, table: Any) -> str:

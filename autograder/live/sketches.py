@@ -22,10 +22,9 @@ Outline = tuple[int, ...] | str
 
 def sketch(value: object, kind: Kind | None = None) -> Sketch:
     found: list[Any] = []
-    outline = _outline(value, found)
-    flat = np.hstack([np.empty(0), *found])
-    digest = hashlib.sha256(repr(outline).encode(errors="replace")).hexdigest()[:12]
-    return Sketch(digest, _sampled(flat).astype("<f8").tobytes(), kind or kind_of(value))
+    digest = hashlib.sha256(repr(_outline(value, found)).encode(errors="replace")).hexdigest()
+    sample = _sampled(np.concatenate(found, axis=None, dtype="<f8")).tobytes() if found else b""
+    return Sketch(digest[:12], sample, kind or kind_of(value))
 
 
 def alike(one: Sketch, other: Sketch, rtol: float = DEFAULT_RTOL) -> bool:
@@ -74,13 +73,15 @@ def _sampled(flat: Array) -> Array:
 def _outline(value: Any, found: list[Any]) -> Outline:
     """All of a value but its numbers, which are added to `found`. A list equals its array."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-        found.append(np.ravel(value))
+        found.append(value)
         return tuple(value.shape)
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**53):
         found.append(value)
         return ()
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "OUSc":
         return _outline(value.tolist(), found)
+    if isinstance(value, Remote):
+        return _words(value)
     if isinstance(value, list | tuple):
         return _outline_of_items(value, found)
     if (parts := _parts(value)) is not None:

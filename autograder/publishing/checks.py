@@ -1,6 +1,7 @@
 """Runs a file's recorded checks under pytest, and writes down their calls and expectations."""
 
 import contextlib
+import difflib
 import inspect
 import io
 import math
@@ -17,14 +18,16 @@ import pytest
 
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
-from autograder.course.layout import Assignment, Course
+from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
-from autograder.live.checks_file import generator_of, seed_of
+from autograder.live.files import WatchedDatasets
+from autograder.live.seeds import generator_of, seed_of
 from autograder.marking.key import DEFAULT_RTOL, Call, Check, Expectation
 from autograder.protocol.value_types import Numbers
-from autograder.protocol.values import Array, pack_argument
+from autograder.protocol.values import pack_argument
 from autograder.wording import _
 
+EXPECTATIONS = ("matches_key", "keeps_its_arguments", "has_documented_form")
 Reference = Callable[[Exercise, list[Numbers]], Any]
 
 
@@ -92,6 +95,17 @@ class PendingCall:
             for wish in self.wishes
         ]
 
+    def __getattr__(self, name: str) -> NoReturn:
+        if expectation := nearest_expectation(name):
+            raise BadCheck(
+                _(
+                    "There is no expectation .{name}(). Did you mean .{expectation}()?",
+                    name=name,
+                    expectation=expectation,
+                )
+            )
+        self._is_no_result()
+
     def _is_no_result(self, *others: object, **keywords: object) -> NoReturn:
         raise BadCheck(
             _(
@@ -102,7 +116,12 @@ class PendingCall:
         )
 
     __eq__ = __lt__ = __gt__ = __le__ = __ge__ = __bool__ = __len__ = __iter__ = _is_no_result
-    __getitem__ = __getattr__ = __float__ = __sub__ = __abs__ = __array__ = _is_no_result
+    __getitem__ = __float__ = __sub__ = __abs__ = __array__ = _is_no_result
+
+
+def nearest_expectation(name: str) -> str | None:
+    """The expectation that this name may be a misspelling of."""
+    return next(iter(difflib.get_close_matches(name.lower(), EXPECTATIONS, 1)), None)
 
 
 class Student:
@@ -117,25 +136,6 @@ class Student:
             raise AttributeError(_("assignment.toml has no exercise called {name}.", name=name))
         exercise = recorder.exercises[name]
         return lambda *arguments, **keywords: recorder.call(exercise, arguments, keywords)
-
-
-class WatchedDatasets(Datasets):
-    """The `data` fixture. The key goes stale when a file that it used changes."""
-
-    def __init__(self, course: Course) -> None:
-        super().__init__(course)
-        self.used: set[str] = set()
-        self.loaded: dict[str, Array] = {}
-
-    def paths(self, name: str) -> list[Path]:
-        paths = super().paths(name)
-        self.used.update(path.name for path in paths)
-        return paths
-
-    def __getitem__(self, name: str) -> Array:
-        if name not in self.loaded:
-            self.loaded[name] = super().__getitem__(name)
-        return self.loaded[name].copy()
 
 
 def points_of(mark: Any) -> float:
@@ -204,7 +204,7 @@ class Recorder:
     @pytest.fixture
     def rng(self, request: pytest.FixtureRequest) -> np.random.RandomState:
         secret = secret_of(self.assignment, hidden=self.hidden)
-        return generator_of(seed_of(request.node.name, secret))
+        return generator_of(seed_of(request.node.name, secret), np.random.RandomState(0))
 
     def call(
         self, exercise: Exercise, arguments: tuple[object, ...], keywords: dict[str, object]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from autograder.course.files import write_atomically
@@ -9,7 +10,11 @@ from autograder.course.layout import TRANSLATIONS, Assignment
 from autograder.publishing import matlab
 from autograder.publishing.stubs import stub_of
 from autograder.publishing.texts import data_notes, handout_source, python_handout, python_reference
-from autograder.publishing.translation import paragraphs_in, translated_docstrings, translated_prose
+from autograder.publishing.translation import (
+    paragraphs_asked_by,
+    paragraphs_in,
+    translated_docstrings,
+)
 from autograder.wording import unwrapped
 from autograder.wording.editing import Sentence, faults_of, read_entries, updated
 
@@ -63,7 +68,7 @@ def _public(assignment: Assignment, code: str) -> Iterator[Sentence]:
         yield Sentence(text, origin="README.md")
     for exercise in settings.exercises:
         stub = stub_of(python_reference(assignment, exercise.name))
-        for text in paragraphs_in(stub, translated_docstrings):
+        for text in paragraphs_asked_by(partial(translated_docstrings, stub)):
             yield Sentence(text, origin=f"{exercise.name}.py")
     yield from _in_key(assignment.key_file(hidden=False))
     yield from (Sentence(text, origin="matlab") for text in _for_matlab(assignment))
@@ -71,14 +76,9 @@ def _public(assignment: Assignment, code: str) -> Iterator[Sentence]:
 
 def _for_matlab(assignment: Assignment) -> list[str]:
     texts = matlab.matlab_texts(assignment)
-
-    def note(paragraph: str) -> str:
-        texts.append(paragraph)
-        return paragraph
-
     if matlab.has_matlab(assignment):
-        translated_prose(matlab.matlab_handout(assignment, handout_source(assignment)), note)
-        matlab.matlab_files(assignment, note)
+        texts += paragraphs_in(matlab.matlab_handout(assignment, handout_source(assignment)))
+        texts += paragraphs_asked_by(partial(matlab.matlab_files, assignment))
     return texts
 
 

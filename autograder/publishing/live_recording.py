@@ -2,11 +2,9 @@
 
 import ast
 import contextlib
-import math
 import re
-import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
@@ -16,29 +14,30 @@ from autograder.course.files import decode
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
 from autograder.live.cases import Case
-from autograder.live.checks_file import checks_file, seed_of
-from autograder.live.failures import text_of
+from autograder.live.checks_file import checks_file
 from autograder.live.files import CheckFiles
 from autograder.live.fixtures import NoSuchFixture
-from autograder.live.harness import Harness
+from autograder.live.harness import Body, Harness, HelperLog
 from autograder.live.helpers import table_of
-from autograder.live.remote import Refused
-from autograder.live.running import Body, CheckRun, NoSuchExercise
-from autograder.live.turn import Turn
+from autograder.live.running import NoSuchExercise
+from autograder.live.seeds import Seeds, seed_of
+from autograder.live.tasks import Verdict
 from autograder.marking.key import Check
 from autograder.marking.live_key import HelperAnswers, LiveCheck, LiveKey, Transcript
-from autograder.protocol.problems import Problem, describe
+from autograder.marking.reasons import Said
+from autograder.protocol.problems import describe
 from autograder.publishing.catalogue import Implementation, reference_sources
 from autograder.publishing.checks import (
     BadCheck,
     Recorder,
     bad_check,
+    nearest_expectation,
     points_of,
     secret_of,
     sentence_of,
 )
 from autograder.publishing.rehearsal import Rehearsal
-from autograder.publishing.versions import HelperLog, Version
+from autograder.publishing.versions import Version
 from autograder.wording import _
 
 MAY_DRAW = re.compile(r"matplotlib|pylab|seaborn|\.(plot|hist|boxplot)\b")
@@ -58,7 +57,6 @@ class Planned:
     check: Check
     body: Body
     exercise: str
-    helpers: tuple[str, ...]
     draws: bool
 
 
@@ -99,7 +97,7 @@ class LiveRecording:
         by_check = zip(*self.rehearsal.map(transcripts, recorded), strict=True)
         for each, (right, *mistaken) in zip(planned, by_check, strict=True):
             differing = [None if transcript == right else transcript for transcript in mistaken]
-            live_check = LiveCheck(each.body.seed, right, differing, draws, each.helpers)
+            live_check = LiveCheck(each.body.seed, right, differing, draws, each.body.helpers)
             self.keys[hidden].checks[each.check.name] = live_check
         if exercise.helpers:
             self._note_helper_calls(reference, planned, draws)
@@ -112,16 +110,15 @@ class LiveRecording:
 
     def key(self, *, hidden: bool) -> LiveKey | None:
         """None if there is nothing to keep, as in an assignment of recorded checks alone."""
-        key = self.keys[hidden]
-        key.helpers = {name: self._table(name, hidden) for name in self.helper_logs[hidden]}
+        helpers = {name: self._table(name, hidden) for name in self.helper_logs[hidden]}
+        key = structs.replace(self.keys[hidden], helpers=helpers)
         # Marking answers for a failed helper only where the key has a live part.
         return key if key.checks or self.asks_for_helpers else None
 
     def _table(self, name: str, hidden: bool) -> HelperAnswers:
         version = self.version(self.by_exercise[name][0])
-        files = CheckFiles(LiveKey(), self.assignment.course.data)
         with version.harness() as harness:
-            return table_of(self.helper_logs[hidden][name], harness.helpers.function(name, files))
+            return table_of(self.helper_logs[hidden][name], harness.right_helper(name))
 
     def _note_helper_calls(
         self, reference: Implementation, planned: list[Planned], draws: bool
@@ -130,36 +127,38 @@ class LiveRecording:
         setup = structs.replace(version.setup(asks=True), draws=draws)
         with version.harness(self.helper_log(hidden=planned[0].check.hidden)) as harness:
             for each in planned:
-                terms = version.exercise, setup, each.body, each.helpers, version.allowance()
-                with harness.run(*terms) as run:
-                    if isinstance(run, Problem) or not run.passed:
-                        raise version.helpers_at_fault(_cause(run))
+                verdict = harness.run(version.exercise, setup, each.body, version.allowance())
+                if verdict.failure:
+                    raise version.helpers_at_fault(_cause(verdict))
 
     def _plan(self, file: Recorder) -> Iterator[Planned]:
+        self.rehearsal.check_processes.prepare()
         path, hidden = self.assignment.checks_file(hidden=file.hidden), file.hidden
         key = self.keys[hidden] = _key_holding(self.assignment, path)
         secret = secret_of(self.assignment, hidden=hidden)
         for name, case in _cases(key, self.assignment, hidden).items():
             try:
                 points, sentence = points_of(case.mark("points")), sentence_of(case.test.function)
-                body = Body(key, name, hidden, seed_of(name, secret), file.datasets)
-                yield self._tried(Check(name, sentence, points, hidden, [], live=True), body)
+                body = Body(key, name, hidden, seed_of(name, secret))
+                yield self._tried(Check(name, sentence, points, hidden, [], live=True), body, file)
             except BadCheck as error:
                 raise bad_check(path, name, error) from error
 
-    def _tried(self, check: Check, body: Body) -> Planned:
+    def _tried(self, check: Check, body: Body, file: Recorder) -> Planned:
         """Run it with every reference at hand, to see which exercise it checks."""
         settings = self.assignment.settings
         names = [exercise.name for exercise in settings.exercises]
         version = self.version(self.by_exercise[names[-1]][0])
         may_draw = any(map(MAY_DRAW.search, reference_sources(self.assignment).values()))
         setup = structs.replace(version.setup(), draws=may_draw)
-        terms = version.exercise, setup, body, tuple(names[:-1]), version.allowance()
-        with version.harness() as harness, harness.run(*terms) as run:
-            if isinstance(run, Problem):
-                raise version.cannot_record(run)
-            _require_usable(run, check)
-        *helpers, name = (name for name in names if name in run.used)
+        with version.harness() as harness:
+            with_all = replace(body, helpers=tuple(names[:-1]))
+            verdict = harness.run(version.exercise, setup, with_all, version.allowance())
+        if harness.loaded.problem:
+            raise version.cannot_record(harness.loaded.problem)
+        _require_usable(verdict, check)
+        file.datasets.used |= verdict.data_files
+        *helpers, name = (name for name in names if name in verdict.used)
         if unlisted := set(helpers) - set(settings.exercise(name).helpers):
             raise BadCheck(
                 _(
@@ -169,64 +168,65 @@ class LiveRecording:
                     other=min(unlisted),
                 )
             )
-        return Planned(check, body, name, tuple(helpers), bool(run.transcriber.figures))
+        return Planned(check, replace(body, helpers=tuple(helpers)), name, verdict.draws)
 
 
 def _transcript(version: Version, harness: Harness, planned: Planned, draws: bool) -> Transcript:
     setup = structs.replace(version.setup(), draws=draws)
-    with harness.run(
-        version.exercise, setup, planned.body, planned.helpers, version.allowance()
-    ) as run:
-        if isinstance(run, Problem):
-            raise version.cannot_record(run)
-        if run.stopped_by:
-            raise version.cannot_record(run.stopped_by)
-        return run.transcript
+    verdict = harness.run(version.exercise, setup, planned.body, version.allowance())
+    if verdict.was_stopped:
+        raise version.cannot_record(_cause(verdict))
+    return verdict.transcript
 
 
-def _require_usable(run: CheckRun, check: Check) -> None:
-    error = run.error
-    if isinstance(error, NoSuchFixture | NoSuchExercise):
-        raise BadCheck(error)
-    if isinstance(error, AttributeError) and re.search(
-        r"'(matches_key|keeps_its_\w+)'", str(error)
-    ):
+def _require_usable(verdict: Verdict, check: Check) -> None:
+    error = verdict.error
+    if error and error.type_name in (NoSuchFixture.__name__, NoSuchExercise.__name__):
+        raise BadCheck(_cause(verdict))
+    absent = error and re.search(r"has no attribute '(\w+)'", error.text)
+    if absent and (expectation := nearest_expectation(absent[1])):
         raise BadCheck(
-            _("A live check gets the real result, and has no .matches_key(). Use `assert`.")
+            _(
+                "It is marked live, so it gets the real result, which has no .{name}(). Use "
+                "`assert`, or take @pytest.mark.live away and write .{expectation}().",
+                name=absent[1],
+                expectation=expectation,
+            )
         )
-    if not run.passed:
+    if verdict.failure:
         raise Unsound(
             _(
                 "The reference fails the live check {name}, at line {line}: {cause}",
                 name=check.name,
-                line=_line_in_checks(run),
-                cause=_cause(run),
+                line=error.line,
+                cause=_cause(verdict),
+            )
+            if error
+            else _(
+                "The reference fails the live check {name}: {cause}",
+                name=check.name,
+                cause=_cause(verdict),
             )
         )
-    if run.transcriber.last_step is None:
+    if not verdict.used:
         raise BadCheck(_("It calls none of the student's exercises, so it cannot fail."))
 
 
-def _line_in_checks(run: CheckRun) -> int:
-    frames = traceback.walk_tb(run.error.__traceback__ if run.error else None)
-    path = run.link.files.key.path
-    return next((n for frame, n in reversed(list(frames)) if frame.f_code.co_filename == path), 0)
-
-
-def _cause(run: CheckRun | Problem) -> str:
-    if problem := run if isinstance(run, Problem) else run.problem:
-        return str(describe(problem))
-    assert isinstance(run, CheckRun)
-    if isinstance(run.error, Refused):
-        return str(run.error.reason)
-    return " ".join(f"{type(run.error).__name__}: {text_of(run.error)}".split())
+def _cause(verdict: Verdict) -> str:
+    error, reason = verdict.error, verdict.failure and verdict.failure.reason
+    if isinstance(reason, Said) and (error is None or error.is_refusal):
+        return str(reason.text)
+    if verdict.problem:
+        return str(describe(verdict.problem))
+    assert error
+    return " ".join(f"{error.type_name}: {error.text}".split())
 
 
 def _cases(key: LiveKey, assignment: Assignment, hidden: bool) -> dict[str, Case]:
-    file, turn = checks_file(key.source, key.path), Turn(b"", math.inf, shares_generators=False)
+    file = checks_file(key.source, key.path)
     with contextlib.closing(CheckFiles(key, assignment.course.data)) as files:
         try:
-            cases = file.cases(turn, files.checks_file, hidden=hidden)
+            cases = file.cases(Seeds(b""), files.checks_file, hidden=hidden)
         except Exception as error:
             raise UserError(
                 _(

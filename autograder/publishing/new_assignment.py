@@ -48,7 +48,7 @@ def start_assignment(course: Course, name: str) -> Assignment:
     with tempfile.TemporaryDirectory() as scratch:
         draft = Course(Path(scratch).resolve())
         for place, source in TEMPLATES.items():
-            content = template(f"assignment/{source}", title=title)
+            content = template(f"assignment/{source}", title=title, **_starter_sentences())
             write_atomically(draft.root / place.format(name=name), content)
         assignment = draft.assignment(name)
         new_seed(assignment)
@@ -58,6 +58,25 @@ def start_assignment(course: Course, name: str) -> Assignment:
         for folder in (assignment.solutions, assignment.folder):
             shutil.copytree(folder, course.root / folder.relative_to(draft.root))
     return course.assignment(name)
+
+
+def _starter_sentences() -> dict[str, str]:
+    """All that a student reads of the new assignment, so that it is in the course's language."""
+    return {
+        "handout": _(
+            r"The weighted mean is $\sum w_i x_i / \sum w_i$. It has no value if the weights add "
+            "up to 0."
+        ),
+        "returns": _(
+            "Return the mean of the values, each counted by its weight. Both have shape (m,)."
+        ),
+        "raises": _("Raise ValueError if the weights add up to 0."),
+        "three_values": _("The mean of 2, 4 and 9 with weights 1, 3 and 2."),
+        "no_weight": _("Weights that add up to 0 raise ValueError."),
+        "many_values": _("The mean of many values."),
+        "plain_mean": _("You take the plain mean. Each value must count by its weight."),
+        "no_error": _("Look at the weights before you divide by their sum."),
+    }
 
 
 def _require_free(course: Course, name: str) -> None:

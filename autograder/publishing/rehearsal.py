@@ -17,6 +17,7 @@ from autograder.course.layout import Assignment
 from autograder.course.settings import Limits
 from autograder.languages.handin import HandIn
 from autograder.languages.table import LANGUAGES
+from autograder.live.process import CheckProcesses
 from autograder.marking.key import Key
 from autograder.protocol.messages import Find, Found, Loaded, Request, Returned, Run, Setup
 from autograder.protocol.value_types import Numbers
@@ -152,6 +153,8 @@ class Rehearsal:
         # The hand-ins are kept, so that no other takes the id of one.
         self.memories = {id(handin): (handin, Memory()) for handin in handins}
         self.sessions: dict[int, RehearsedSession] = {}
+        # A second would take longer to start than it could save.
+        self.check_processes = CheckProcesses(most=1)
         self.pool = ThreadPoolExecutor(CHILDREN)
 
     def session(self, handin: HandIn) -> Session:
@@ -172,6 +175,7 @@ class Rehearsal:
         self.pool.shutdown(cancel_futures=True)
         for session in self.sessions.values():
             session.end()
+        self.check_processes.close()
         self.sandbox.close()
 
 
@@ -179,8 +183,14 @@ class RehearsedMarker(Marker):
     """Marks by keys that are not written yet, with the rehearsal's children."""
 
     def __init__(self, assignment: Assignment, keys: list[Key], rehearsal: Rehearsal) -> None:
-        super().__init__(assignment, keys=keys, sandbox=rehearsal.sandbox)
         self.rehearsal = rehearsal
+        super().__init__(assignment, keys=keys, sandbox=rehearsal.sandbox)
+
+    def start_body_runners(self, *, replaceable: bool) -> CheckProcesses:
+        return self.rehearsal.check_processes
+
+    def close(self) -> None:
+        """All its processes are the rehearsal's."""
 
     def session(self, handin: HandIn, language: str = PYTHON.name) -> Session:
         return self.rehearsal.session(handin)

@@ -6,9 +6,9 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.files import decode
 from autograder.course.layout import Assignment, Course
-from autograder.publishing.stubs import stub_of
+from autograder.publishing.stubs import PROMPT, stub_of
 from autograder.publishing.translation import translated_docstrings
-from autograder.wording import _
+from autograder.wording import SOURCE_LANGUAGE, _, language
 
 EXERCISE_MARK = re.compile(r"^<!--\s*exercise:\s*(\w+)\s*-->[ \t]*$", re.MULTILINE)
 FILES_ONLY = re.compile(r"<!-- files-only -->.*?<!-- /files-only -->", re.DOTALL)
@@ -29,8 +29,12 @@ def python_reference(assignment: Assignment, exercise: str) -> str:
 
 
 def python_stub(assignment: Assignment, exercise: str) -> str:
-    """The stub, with its docstrings in the current language."""
-    return translated_docstrings(stub_of(python_reference(assignment, exercise)))
+    """The stub, with its docstrings and its prompt in the current language."""
+    stub = translated_docstrings(stub_of(python_reference(assignment, exercise)))
+    if language() == SOURCE_LANGUAGE:
+        return stub
+    # The English prompt stays, since nbgrader and our marking know a stub by it.
+    return stub.replace(PROMPT, f"{PROMPT}: " + _("Replace the next line with your code."))
 
 
 def data_notes(course: Course) -> str:

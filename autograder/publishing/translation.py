@@ -5,9 +5,10 @@ runs the same code. Only the comments in it differ. A paragraph that has no tran
 author wrote it.
 """
 
+import functools
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from autograder.wording import course_text
 
@@ -42,18 +43,21 @@ def translated_docstrings(source: str, translate: Callable[[str], str] = course_
     return DOCSTRING.sub(translated, source)
 
 
-def paragraphs_in(
-    text: str, translator: Callable[[str, Callable[[str], str]], str] = translated_prose
-) -> Iterator[str]:
-    """Each paragraph for which `translator` would ask for a translation."""
+def paragraphs_in(text: str) -> list[str]:
+    """Each paragraph of Markdown that can have a translation."""
+    return paragraphs_asked_by(functools.partial(translated_prose, text))
+
+
+def paragraphs_asked_by(write: Callable[[Callable[[str], str]], object]) -> list[str]:
+    """Each paragraph that `write` passes to the function that it is given to translate with."""
     asked: list[str] = []
 
     def note(paragraph: str) -> str:
         asked.append(paragraph)
         return paragraph
 
-    translator(text, note)
-    return iter(asked)
+    write(note)
+    return asked
 
 
 def _translated_comments(block: str, translate: Callable[[str], str]) -> str:

@@ -3,11 +3,10 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from autograder.checking.live_checks import references_of
 from autograder.course.errors import UserError
 from autograder.course.layout import Assignment
-from autograder.live.harness import Harness
-from autograder.live.helpers import HelperCall, RightHelpers
+from autograder.live.channels import reference_child
+from autograder.live.harness import Harness, HelperLog
 from autograder.marking.approach import Approach
 from autograder.marking.handin import stand_in_names
 from autograder.protocol.messages import Candidate, Find, Found, Returned, Run, Setup
@@ -18,8 +17,6 @@ from autograder.publishing.rehearsal import Rehearsal
 from autograder.runtimes.connection import Allowance
 from autograder.runtimes.session import Round
 from autograder.wording import _
-
-HelperLog = dict[str, list[HelperCall]]
 
 
 class Version:
@@ -80,19 +77,16 @@ class Version:
         # They are found now, since a child cannot search in the middle of a call.
         exercises = self.assignment.settings.exercises
         graded = {exercise.name: self.definition(exercise.name) for exercise in exercises}
-        references = references_of(self.assignment, self.rehearsal.session)
-        if references:
-            references.log = log
-        try:
-            yield Harness(self.assignment, self.session, RightHelpers(references, {}), graded.get)
-        finally:
-            if references:
-                references.close()
+        references = reference_child(self.assignment, self.rehearsal.session)
+        processes = self.rehearsal.check_processes
+        harness = Harness(self.assignment, self.session, graded.get, processes, references)
+        harness.log = log
+        with contextlib.closing(harness):
+            yield harness
 
-    def cannot_record(self, problem: Problem) -> UserError:
-        return UserError(
-            _("Cannot record {origin}: {cause}", origin=self.origin, cause=describe(problem))
-        )
+    def cannot_record(self, cause: Problem | str) -> UserError:
+        worded = describe(cause) if isinstance(cause, Problem) else cause
+        return UserError(_("Cannot record {origin}: {cause}", origin=self.origin, cause=worded))
 
     def helpers_at_fault(self, cause: object) -> UserError:
         return UserError(

@@ -114,7 +114,7 @@ class LiveCalls:
         for file in self.open_files:
             with contextlib.suppress(ValueError):
                 file.flush()
-        reply.files = self.folder.changes()
+        reply.files = self.folder.changes() if self.folder.shared else {}
 
     def _apply(self, request: Act, given: list[Any], reply: Acted) -> object:
         count, result = len(request.arguments), None
