@@ -88,7 +88,8 @@ def results_of(root):
     for test in results["tests"]:
         assert 0 <= test["score"] <= test["max_score"]
         assert test["status"] in ("passed", "failed")
-        assert test["visibility"] == ("after_published" if test["max_score"] else "visible")
+        unscored = "hidden" if test["name"] == "Check this score" else "visible"
+        assert test["visibility"] == ("after_published" if test["max_score"] else unscored)
         assert (test["output_format"], bool(test["output"])) == ("text", True)
     return results["score"], {test["name"]: test for test in results["tests"]}
 

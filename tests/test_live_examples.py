@@ -3,8 +3,11 @@
 import base64
 import dataclasses
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -16,6 +19,7 @@ from support import ROOT, results_in, run_autograder
 from autograder.checking.marker import Marker
 from autograder.course.layout import Course
 from autograder.course.settings import Limits
+from autograder.platforms import gradescope
 from autograder.publishing.build import build
 
 pytestmark = pytest.mark.slow
@@ -97,6 +101,17 @@ def changed(text, *pairs):
 
 
 WRONG_SIGN = changed(RIGHT, ("np.exp(-z)", "np.exp(z)"))
+MIRRORED = changed(
+    WRONG_SIGN,
+    ("sigmoid(X.dot(theta)) > 0.5", "sigmoid(-X.dot(theta)) < 0.5"),
+    ("(sigmoid(np.dot(X, theta)) - y)", "(1 - sigmoid(-np.dot(X, theta)) - y)"),
+)
+# Right too, but for the helper. No key can hold all such arguments.
+OTHER_ARGUMENTS = changed(
+    WRONG_SIGN,
+    ("sigmoid(X.dot(theta)) > 0.5", "sigmoid(2 * X.dot(theta)) > 0.5"),
+    ("(sigmoid(np.dot(X, theta)) - y)", "(1 / (1 + (1 / sigmoid(X @ theta / 2) - 1) ** 2) - y)"),
+)
 WRONG = changed(
     RIGHT,
     ("return 1 / (1", "return 1 + 1 / (1"),
@@ -288,7 +303,7 @@ def test_no_release_holds_a_solution_and_no_student_gets_a_hidden_check(released
 @pytest.mark.parametrize("folder", ["bundle/course", f"nbgrader/hidden/{NAME}"])
 def test_a_bundle_grades_as_the_course_does_with_no_solution(released, results, folder):
     with Marker(Course(released / folder).assignment(), hidden=True) as marker:
-        found = marked(marker, work=WRONG_SIGN)
+        found = marked(marker, work=MIRRORED)
     assert {name: each.score for name, each in found.items()} == scores(results["sign"])
 
 
@@ -307,17 +322,31 @@ def test_check_in_a_release_runs_its_own_engine(released):
 def test_a_release_says_which_function_to_fix_first_where_it_cannot_judge(
     assignment, released, name
 ):
-    mirrored = changed(
-        WRONG_SIGN,
-        ("sigmoid(X.dot(theta)) > 0.5", "sigmoid(-X.dot(theta)) < 0.5"),
-        ("(sigmoid(np.dot(X, theta)) - y)", "(1 - sigmoid(-np.dot(X, theta)) - y)"),
-    )
     with Marker(Course(released / "repo").assignment()) as marker:
-        result = marked(marker, name, work=mirrored)[name]
+        result = marked(marker, name, work=OTHER_ARGUMENTS)[name]
     assert failures(result)
     assert any("Fix sigmoid first" in note for note in result.notes), result.notes
     with Marker(assignment, hidden=True) as marker:
-        assert marked(marker, name, work=mirrored)[name].score == 10
+        assert marked(marker, name, work=OTHER_ARGUMENTS)[name].score == 10
+
+
+def test_a_platform_never_gives_less_than_grade_without_telling_the_staff(released, tmp_path):
+    def run_main(folder, module, *arguments):
+        command = [sys.executable, "-m", f"autograder.platforms.{module}", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(released / folder)}
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    write(tmp_path, {"in/work.py": OTHER_ARGUMENTS})
+    doubt = "The score for logisticDescent, classify may be too low"
+    assert doubt in run_main(f"nbgrader/hidden/{NAME}", "nbgrader_marks", "in").stderr
+    with Marker(Course(released / "bundle/course").assignment(), hidden=True) as marker:
+        card = marker.mark(tmp_path / "in")
+    results = gradescope.results_of(card, card)
+    (for_staff,) = (test for test in results["tests"] if test["visibility"] == "hidden")
+    assert doubt in for_staff["output"]
+    assert "logisticDescent, classify could not be judged here" in results["output"]
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,7 @@ class RightHelpers:
 def table_of(calls: Sequence[HelperCall], helper: Callable[..., Any]) -> HelperAnswers:
     """What a key keeps of a helper's calls: as many of the first as fit in the limit."""
     if by_number := _table_by_number(calls, helper):
-        return by_number
+        return _with_opposites(by_number, helper)
     table, room = HelperAnswers(), MAX_RECORDED_BYTES
     for arguments, result in {call.arguments: call.result for call in calls if call.result}.items():
         room -= len(arguments.numbers) + len(result)
@@ -185,6 +185,20 @@ def _table_by_number(
     except Exception:
         return None
     return HelperAnswers(inputs=inputs.tobytes(), outputs=outputs.tobytes())
+
+
+def _with_opposites(table: HelperAnswers, helper: Callable[..., Any]) -> HelperAnswers:
+    """A dependant may use a symmetry of the helper's, as in f(-z) for 1 - f(z)."""
+    inputs, outputs = _doubles(table.inputs), _doubles(table.outputs)
+    opposites = np.setdiff1d(-inputs, inputs)[: MAX_RECORDED_BYTES // 16 - inputs.size]
+    try:
+        more = np.asarray(helper(opposites), "<f8").reshape(opposites.shape)
+    except Exception:
+        return table
+    is_finite = np.isfinite(more)
+    inputs, outputs = np.append(inputs, opposites[is_finite]), np.append(outputs, more[is_finite])
+    order = np.argsort(inputs)
+    return HelperAnswers(inputs=inputs[order].tobytes(), outputs=outputs[order].tobytes())
 
 
 def _only_numbers(given: Sequence[Any]) -> Array | None:

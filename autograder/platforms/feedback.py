@@ -6,6 +6,7 @@ from msgspec import structs
 
 from autograder.feedback.terminal import render
 from autograder.feedback.wording import status_name, worded, worded_exercise
+from autograder.marking.findings import FixHelperFirst
 from autograder.marking.scorecard import ExerciseResult, Scorecard, tidy
 from autograder.wording import _
 
@@ -19,6 +20,26 @@ def exercise_text(scorecard: Scorecard, exercise: ExerciseResult) -> str:
         scorecard, exercises=[exercise], score=exercise.score, max_score=exercise.max_score
     )
     return render(alone).strip()
+
+
+def unjudged(scorecard: Scorecard) -> list[str]:
+    """The exercises that called a failed helper with arguments whose right value no key holds.
+
+    `grade` has the reference helper, and may give them more.
+    """
+    return [
+        exercise.name
+        for exercise in scorecard.exercises
+        if any(isinstance(finding, FixHelperFirst) for finding in exercise.findings)
+    ]
+
+
+def too_low_for_staff(names: list[str]) -> str:
+    return _(
+        "The score for {names} may be too low: a helper is wrong, and only your course has the "
+        "right one. Run `autograder grade` on this hand-in there.",
+        names=", ".join(names),
+    )
 
 
 def likely_cause(exercise: ExerciseResult) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.checking.marker import Marker
 from autograder.course.layout import carried_course
 from autograder.feedback.wording import hold_reasons
-from autograder.platforms.feedback import exercise_text
+from autograder.platforms.feedback import exercise_text, too_low_for_staff, unjudged
 
 
 def main(work: Path) -> None:
@@ -18,6 +18,8 @@ def main(work: Path) -> None:
         scorecard = marker.mark(work)
     if reasons := hold_reasons(scorecard):
         raise SystemExit(" ".join(map(str, reasons)))
+    if names := unjudged(scorecard):
+        raise SystemExit(too_low_for_staff(names))
     marks = {
         exercise.name: {"score": exercise.score, "text": exercise_text(scorecard, exercise)}
         for exercise in scorecard.exercises
