@@ -20,6 +20,7 @@ from releasing import (
     released,
     says,
 )
+from reporting import shrink_report
 from support import EXERCISES
 
 from autograder.course.writeup import MANIFEST_FILE
@@ -180,7 +181,8 @@ def test_check_and_submit_name_the_same_cell(opened, mine):
 
 
 def test_the_report_is_packed_in_the_language_that_the_student_read(opened, release, tmp_path):
-    notebook = opened(copy_of(release, tmp_path / "mine") / WORK / f"{NAME}.ipynb")
+    shrink_report(top := copy_of(release, tmp_path / "mine"))
+    notebook = opened(top / WORK / f"{NAME}.ipynb")
     notebook.run('student.report(lang="zh")', SUBMIT)
     assert json.loads(notebook.archive()["report/report.json"])["language"] == "zh"
     notebook.run('student.submit("007", "Student 07", lang="en")')

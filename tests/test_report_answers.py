@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -105,6 +106,26 @@ def test_every_cell_below_a_question_is_its_answer(tmp_path, key, nbgrader):
     (tmp_path / "answers.md").write_text(f"## {key}\nIn the file.", "utf-8")
     expected = "In the file.\n\nBeside the question.\n\n After the prompt.\n\nIn a new cell."
     assert read_answers(assignment, tmp_path) == {key: expected, "last": ""}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize(
+    ("below", "pattern", "typed"),
+    [
+        (1, "✎ [^*]*", "✎ Mine."),
+        (1, r"\*\Z", "Mine.*"),
+        (0, r"\Z", "\n> Mine."),
+        (0, r"\Z", " Mine."),
+    ],
+    ids=["over-the-prompt", "within-the-prompt", "quoted-by-jupyter", "on-the-questions-line"],
+)
+def test_an_answer_in_an_odd_place_is_kept(tmp_path, lang, below, pattern, typed):
+    cells = json.loads(notebook_text(ASSIGNMENT, lang))["cells"]
+    asked = next(i for i, cell in enumerate(cells) if "question: scaling" in cell["source"][0])
+    cell = cells[asked + below]
+    cell["source"] = re.sub(pattern, typed, "".join(cell["source"]))
+    (tmp_path / "work.ipynb").write_text(json.dumps({"cells": cells}), "utf-8")
+    assert read_answers(ASSIGNMENT, tmp_path) == {**NONE_GIVEN, "scaling": "Mine."}
 
 
 def test_only_pictures_inside_the_hand_in_are_read(tmp_path):

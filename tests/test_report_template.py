@@ -3,11 +3,14 @@
 import re
 
 import pytest
+from reporting import shrink_report
 from support import ROOT, write_handin
 
 from autograder.checking.marker import Marker
 from autograder.course.layout import Course
 from autograder.report.build import build_report
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_manuals_example_is_a_whole_report(autograder, course, tmp_path):
@@ -22,14 +25,13 @@ def test_the_manuals_example_is_a_whole_report(autograder, course, tmp_path):
 
 @pytest.mark.parametrize(("name", "line"), [("report.typ", "#oops"), ("figures.py", "oops")])
 def test_a_fault_in_the_template_names_its_line(autograder, course, name, line):
-    path = course / "report_template" / "linear_regression" / name
+    path = shrink_report(course) / name
     path.write_text(f"\n{line}\n" + path.read_text("utf-8"), "utf-8")
     done = autograder("report", "--out", "out", cwd=course)
     assert done.returncode == 2
     assert f"{name}:2" in done.stderr and len(done.stderr.splitlines()) == 1
 
 
-@pytest.mark.slow
 def test_a_template_from_version_0_1_still_gets_its_data(course, tmp_path):
     layout = course / "report_template" / "lab.typ"
     text = re.sub(

@@ -6,10 +6,13 @@ import random
 import zipfile
 
 import pytest
-from support import EXERCISES, write_handin
+from reporting import shrink_report
+from support import EXERCISES, ROOT, write_handin
 
 from autograder import __version__
+from autograder.course.layout import Course
 from autograder.course.writeup import MANIFEST_FILE, Manifest, SubmitRules
+from autograder.report.packing import files_to_check, packing_list
 
 pytestmark = pytest.mark.slow
 WHO = ("--id", "007", "--name", "Student 01")
@@ -29,15 +32,18 @@ def quick_course(course):
     return course
 
 
-def test_the_archive_holds_what_the_student_made_and_names_the_rest(autograder, tmp_path):
-    work = write_handin(tmp_path, plots="# reads points.csv")
+def test_the_archive_holds_what_the_student_made_and_names_the_rest(autograder, course, tmp_path):
+    shrink_report(course)
+    work = write_handin(tmp_path / "work", plots="# reads points.csv")
     made = {"answers.md", "points.csv", "essay.docx", "实验报告.PDF", "img/cost.png", "draft.m"}
     for name in (*made, "diary.txt", "film.mp4", ".env", "~$essay.docx"):
         (work / name).parent.mkdir(exist_ok=True)
         (work / name).write_text("Because.", "utf-8")
     (work / "broken.ipynb").write_text("{", "utf-8")
-    assert autograder("report", "--lang", "zh", cwd=work).returncode in (0, 2)
-    done = autograder("submit", *WHO, cwd=work)
+    assert autograder(
+        "report", work, "--out", work / "report", "--lang", "zh", cwd=course
+    ).returncode in (0, 2)
+    done = autograder("submit", work, "--out", work, *WHO, cwd=course)
     assert done.returncode == 0, done.stderr
     files = contents(work / ARCHIVE)
     reports = {f"report/report.{kind}" for kind in ("pdf", "html", "json")}
@@ -144,6 +150,21 @@ def test_only_an_untouched_earlier_archive_is_replaced(autograder, quick_course,
     done = autograder("submit", work, *WHO, cwd=quick_course)
     assert done.returncode == 2 and "Move it away" in done.stderr
     assert {"essay.docx", "rms.py"} <= set(contents(quick_course / ARCHIVE))
+
+
+def test_a_handouts_picture_is_packed_only_if_an_answer_shows_it(course):
+    assignment = Course(course).assignment("linear_regression")
+    (assignment.folder / "answers.md").write_text("## scaling\n![](figures/rates.png)", "utf-8")
+    packed = packing_list(assignment, assignment.folder).files
+    assert [name for name in packed if name.endswith(".png")] == ["figures/rates.png"]
+
+
+def test_a_check_copies_only_the_code_and_what_it_names(tmp_path):
+    work = write_handin(tmp_path, plots="# reads points.csv")
+    for name in ("points.csv", "essay.docx", "cost.png", "answers.md"):
+        (work / name).write_text("1")
+    needed = files_to_check(Course(ROOT).assignment("linear_regression"), work)
+    assert set(needed) == CODE | {"plots.py", "points.csv"}
 
 
 def test_a_folder_with_no_code_is_refused(autograder, tmp_path):

@@ -19,7 +19,7 @@ from autograder.languages.names import fold
 from autograder.marking.scorecard import ExerciseResult, Scorecard
 from autograder.platforms.kernel_cells import Definition, KernelCells, definitions_in
 from autograder.report.choices import Author
-from autograder.report.packing import NotAsChecked, NothingToPack, packing_list, unpack
+from autograder.report.packing import NotAsChecked, files_to_check, unpack
 from autograder.wording import _
 
 # Only our notebooks hold this call.
@@ -133,11 +133,8 @@ class Desk:
         return [each for source in sources for each in definitions_in(list(source.cells))]
 
     def _beside_the_kernel(self) -> dict[str, bytes]:
-        """The files that would be handed in, less those for which the kernel's cells stand."""
-        try:
-            files = packing_list(self.assignment, self.saved).files
-        except NothingToPack:
-            return {}
+        """The saved code and its data, less the files for which the kernel's cells stand."""
+        files = files_to_check(self.assignment, self.saved)
         exercises = [each.name for each in self.assignment.settings.exercises]
         return {
             name: content

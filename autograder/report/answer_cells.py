@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.course.text import printable
 from autograder.course.writeup import Question
 from autograder.languages.notebook import Cell, DamagedNotebook, read_notebook
+from autograder.wording import _
 
 MAX_NOTEBOOK_MB = 200
 # More than all the answers may hold together, so a cell that is cut is refused as too long.
@@ -16,9 +17,13 @@ MAX_CELL_CHARACTERS = 200_000
 QUESTION_MARK = "<!-- question: {id} -->"
 END_MARK = "<!-- end of the answers -->"
 QUESTION = re.compile(QUESTION_MARK.format(id=r"(\S+)"))
-# The pencil makes our prompt known in any language. The other is nbgrader's prompt.
 PROMPT = "*✎ {words}*"
-PROMPTS = re.compile(r"\*✎ [^*\n]*\*|YOUR ANSWER HERE")
+PROMPTED = re.compile(r"\*✎ ([^*\n]*)\*")
+# A class may be graded in another language than that of its notebooks.
+PROMPT_WORDS = ("Double-click here, and type your answer.", "双击此处，输入你的回答。")
+NBGRADER_PROMPT = "YOUR ANSWER HERE"
+QUOTE_SIGN = re.compile(r"^> ?")
+QUESTION_NUMBER = re.compile(r"\*\*\d+\.\*\* ?")
 # Most notebooks hold no answer, and a search for these is far quicker than parsing.
 SIGNS_OF_ANSWERS = (b"question: ", b'"answer-', b'"question-')
 
@@ -53,7 +58,7 @@ def answer_cells(notebook: Path, questions: tuple[Question, ...]) -> list[Answer
             text = text if grade_id.startswith("answer-") else _typed_beside(question, text)
         elif grade_id or END_MARK in text:
             current = None
-        if current and (text := printable(PROMPTS.sub("", text), "")).strip():
+        if current and (text := printable(_without_prompt(text), "")).strip():
             current.typed.append(TypedCell(text, _attachments(cell)))
     return found
 
@@ -83,11 +88,29 @@ def _question_of(text: str, grade_id: str, questions: tuple[Question, ...]) -> Q
     return None
 
 
+def _without_prompt(text: str) -> str:
+    """What was typed over the prompt's words, or among them, stays."""
+    text = PROMPTED.sub(r"\1", text)
+    for prompt in (*PROMPT_WORDS, _(PROMPT_WORDS[0]), NBGRADER_PROMPT):
+        text = text.replace(prompt, "")
+    return text
+
+
 def _typed_beside(question: Question, text: str) -> str:
-    """What the student added to the question's own cell."""
-    ours = {*question.text.splitlines(), *question.text_zh.splitlines()}
-    lines = QUESTION.sub("", text).split("\n")
-    return "\n".join(line for line in lines if line not in ours and not line.startswith(">"))
+    """What the student added to the question's own cell. Jupyter puts `>` before their lines."""
+    wordings = "\n".join([question.text, question.text_zh, question.worded()])
+    ours = sorted(filter(None, map(str.strip, wordings.splitlines())), key=len, reverse=True)
+    typed = []
+    for quoted in QUESTION.sub("", text).split("\n"):
+        line = QUOTE_SIGN.sub("", quoted)
+        number = QUESTION_NUMBER.match(line)
+        line = line[number.end() :] if number else line
+        if asked := next((each for each in ours if line.lstrip().startswith(each)), None):
+            typed.append(line.lstrip().removeprefix(asked).lstrip())
+        # Any other numbered line is the question as it was worded at the time of the release.
+        elif not number:
+            typed.append(line)
+    return "\n".join(typed)
 
 
 def _attachments(cell: Cell) -> dict[str, str]:

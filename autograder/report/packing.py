@@ -25,10 +25,6 @@ SUPPLIED = {"README.md", "handout.html", "assignment.toml", "key.json", "test_pu
 SUPPLIED_FOLDERS = {"translations", "matlab"}
 
 
-class NothingToPack(UserError):
-    """There is no code."""
-
-
 class NotAsChecked(UserError):
     """The packed files would not give the result that the student has seen."""
 
@@ -48,6 +44,8 @@ class OwnFiles:
     code: list[Path]
     # The files in their folder, or beside their one file.
     nearby: list[Path]
+    # With the course's and our programs' files too. An answer may show a handout's picture.
+    all_nearby: list[Path]
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -61,10 +59,10 @@ def packing_list(assignment: Assignment, work: Path) -> Packing:
     """A folder gives its code, documents and pictures. One file gives itself and what it names."""
     own = _own_files(assignment, work)
     if not own.code:
-        raise NothingToPack(
+        raise UserError(
             _("{work} holds no code file or notebook. Give the folder with your work.", work=work)
         )
-    chosen = _needed_to_run(own) | _shown_in_answers(assignment, work, own.nearby)
+    chosen = _needed_to_run(own) | _shown_in_answers(assignment, work, own.all_nearby)
     chosen |= {*copies_of(ANSWERS_FILE, own.nearby), *copies_of(CHOICES_FILE, own.nearby)}
     if work.is_dir():
         chosen |= {path for path in own.nearby if path.suffix.lower() in ALWAYS_PACKED}
@@ -100,7 +98,7 @@ def _own_files(assignment: Assignment, work: Path) -> OwnFiles:
         if not (_is_left_by_a_program(path) or _is_supplied(assignment, path, root))
     }
     code = [path for path in files if path in own and is_code(path)]
-    return OwnFiles(root, code, [path for path in nearby if path in own])
+    return OwnFiles(root, code, [path for path in nearby if path in own], nearby)
 
 
 def _needed_to_run(own: OwnFiles) -> set[Path]:

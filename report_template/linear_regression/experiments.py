@@ -10,6 +10,7 @@ from sklearn.linear_model import LinearRegression
 
 from autograder.course.settings import Table
 from autograder.report.lab import Lab, Result
+from autograder.wording import language
 
 from . import figures
 
@@ -31,10 +32,19 @@ class Study(Table, frozen=True):
     training_rows: Annotated[int, Meta(ge=30, le=500)] = 400
 
     def __post_init__(self) -> None:
+        in_chinese = language() == "zh"
         if len(self.learning_rates) * len(self.iterations) > MAX_RUNS:
-            raise ValueError(f"learning_rates and iterations make more than {MAX_RUNS} runs")
+            raise ValueError(
+                f"learning_rates 与 iterations 的组合超过了 {MAX_RUNS} 次运行"
+                if in_chinese
+                else f"learning_rates and iterations make more than {MAX_RUNS} runs"
+            )
         if len(self.learning_rates) * sum(self.iterations) > MAX_STEPS:
-            raise ValueError(f"the runs add up to more than {MAX_STEPS:,} iterations")
+            raise ValueError(
+                f"各次运行的迭代次数合计超过了 {MAX_STEPS:,} 次"
+                if in_chinese
+                else f"the runs add up to more than {MAX_STEPS:,} iterations"
+            )
 
 
 def run(lab: Lab) -> Values:
