@@ -202,6 +202,23 @@ def test_what_another_week_supplies_is_not_credited(mark_all, own):
     assert "ex5/featureNormalize.py:1 was not graded" in listed(card)
 
 
+@pytest.mark.parametrize(("beside", "score"), [({"pca/pca.py": "k = 2"}, 80), ({}, 100)])
+def test_a_folder_with_other_code_is_another_weeks_under_any_name(mark_all, beside, score):
+    stub = {"featureNormalize": "def featureNormalize(X):\n    pass\n"}
+    week = one_file_each("regression/", FUNCTIONS | stub)
+    card = mark_all({**week, "pca/featureNormalize.py": SUPPLIED, **beside})
+    assert card.score == score
+    assert "pca/featureNormalize.py:1" in listed(card)
+
+
+@pytest.mark.parametrize(
+    "body", ["print(a.shape, b.shape)", "assert len(a) == len(b)\n    RMS = None\n    return RMS"]
+)
+def test_a_template_that_reads_every_argument_is_not_started(mark, body):
+    result = mark({"rms.py": f"def rms(a, b):\n    {body}\n"})
+    assert (result.status, result.mistakes) == ("not_started", [])
+
+
 def test_points_from_outside_the_main_work_are_listed(mark_all):
     others = {name: text for name, text in FUNCTIONS.items() if name != "featureNormalize"}
     card = mark_all({**one_file_each("ex1/", others), "ex5/tools.py": SUPPLIED})

@@ -125,6 +125,35 @@ def test_unpriced_mistakes_earn_only_their_checks():
     assert score(lambda X, y, theta: 3.4, keys=keys) == 4
 
 
+def needs_data(X, y, theta):
+    raise NameError("name 'data' is not defined")
+
+
+@pytest.mark.parametrize(
+    ("function", "ignores", "points", "is_listed"),
+    [
+        (lambda X, y, theta: (X @ theta - y) ** 2 / 2, (), 5, False),
+        (lambda X, y, theta: y + X[0, 0] + theta[0], (), 5, True),
+        (lambda X, y, theta: y + 1, (0, 2), 0, False),
+        (needs_data, (0,), 5, True),
+        (needs_data, (0, 1, 2), 0, False),
+    ],
+)
+def test_a_price_that_no_numbers_bear_out_is_listed_or_not_paid(
+    function, ignores, points, is_listed
+):
+    result, _ = marked(defined(function, ignores=ignores))
+    assert (result.score, found.PricedBySymptom in kinds(result)) == (points, is_listed)
+
+
+def test_a_table_of_the_public_answers_is_listed():
+    key = shipped_keys()["computeCost"]
+    public = {call.arguments[1].shape[0] for call in key.calls[: key.public_calls]}
+    result, _ = marked(defined(lambda X, y, theta: right(X, y, theta) + (len(y) not in public)))
+    assert found.RightOnlyInPublic() in result.findings
+    assert found.RightOnlyInPublic() not in marked(defined(only_on_small_inputs))[0].findings
+
+
 def test_a_fixed_answer_earns_nothing_with_no_catalogue():
     key = shipped_keys()["computeCost"]
     keys = {**shipped_keys(), "computeCost": structs.replace(key, mistakes=[])}

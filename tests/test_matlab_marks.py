@@ -14,7 +14,7 @@ from matlab import (
     write_matlab,
 )
 from matlab_mistakes import MISTAKES, PYTHON_ONLY, STEP, descent
-from styles import ASSIGNMENT
+from styles import ASSIGNMENT, listed
 from support import EXERCISES, ROOT, write_handin
 from test_matlab_reading import live_script
 
@@ -194,10 +194,42 @@ def test_code_that_needs_what_octave_lacks_is_held(grader, tmp_path, body, lacki
     assert lacking in str(reason) and "MATLAB" in str(reason)
 
 
-@pytest.mark.parametrize("body", ["theta = X \\ table;", "theta = invv(X' * X) * X' * y;"])
-def test_a_typing_error_is_not_taken_for_a_toolbox(grader, tmp_path, body):
+@pytest.mark.parametrize(
+    ("body", "why_listed"),
+    [
+        ("theta = X \\ table;", ""),
+        ("theta = X \\ b(:);", ""),
+        ("rhs = y;\ntheta = X \\ Rhs(:);", ""),
+        ("theta = invv(X' * X) * X' * y;", "It calls invv"),
+        ("theta = mvregress_of_some_toolbox(X, y);", "It calls mvregress_of_some_toolbox"),
+        ("symbols_of_some_toolbox a b\ntheta = X \\ y;", "It calls symbols_of_some_toolbox"),
+        ("theta = X \\ y + 0 * cumsum(1, 'some_option');", "Octave refuses an option"),
+    ],
+)
+def test_what_matlab_may_know_is_listed_and_not_held(grader, tmp_path, body, why_listed):
     card = grader.mark(write_matlab(tmp_path, normalEqn=body), "normalEqn")
     assert (card.holds, card.exercises[0].status) == ([], "error")
+    assert why_listed in listed(card) and bool(why_listed) == bool(listed(card))
+
+
+def test_a_function_may_call_a_script_and_load_a_file(grader, tmp_path):
+    body = "constants\nload two.txt\nr = mean((p - a) .^ two) ^ (half * load('in/one.txt'));"
+    files = {"rms.m": function("rms", body), "constants.m": "half = 0.5;\nplot(1)"}
+    write_files(tmp_path / "lab", files | {"two.txt": "2", "in/one.txt": "1"})
+    assert grader.mark(tmp_path, "rms").score == 15
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "meaning"),
+    [
+        ("for i = 1:2\nif i\nr = 1;", 2, "has no `end`"),
+        ("r = 1;\nend", 4, "closes nothing"),
+        ("function r = (p, a)\nr = 1;", 1, "has no name"),
+    ],
+)
+def test_a_syntax_error_that_we_find_is_put_into_words(grader, tmp_path, body, line, meaning):
+    result = marked(grader, tmp_path, "rms", body)
+    assert (result.location.line, meaning in result.observations[0]) == (line, True)
 
 
 @pytest.mark.parametrize(

@@ -166,6 +166,7 @@ def test_without_octave_check_names_the_remedy_and_a_course_still_builds(course,
     assert done.returncode == 2 and "octave-cli is not on the PATH" in done.stderr
     done = run_autograder("build", "--check", "--assignment", NAME, cwd=course, env=no_octave)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "The MATLAB references were not checked" in done.stderr
 
 
 @needs_sandbox
@@ -197,7 +198,8 @@ def test_a_live_check_holds_matlab_code_and_marks_python(course, tmp_path):
 
 @needs_deno
 @pytest.mark.wasm
-def test_under_webassembly_only_matlab_students_are_held(tmp_path):
-    grade_in("wasm", mixed_class(tmp_path / "class"), out := tmp_path / "out")
+def test_under_webassembly_only_matlab_students_are_held(tmp_path, no_octave):
+    """Installing Octave would not help, so nobody is told to."""
+    grade_in("wasm", mixed_class(tmp_path / "class"), out := tmp_path / "out", env=no_octave)
     assert [row["total"] for row in grades(out).values()] == ["100", "", "100"]
     assert "only the native sandbox" in held_in(out)["in_matlab"]

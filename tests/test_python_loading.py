@@ -220,6 +220,7 @@ def test_twenty_thousand_chained_statements_load(run, step):
 
 
 FORBID = ("statistics", "numpy.polyfit", "numpy.linalg", "numpy.matmul", "fractions.Fraction")
+FORBID += ("numpy.std",)
 CALLS = {
     "import statistics as s\ndef total(v): return s.mean(v)": "statistics",
     "from statistics import *\ndef total(v): return fmean(v)": "statistics",
@@ -232,6 +233,16 @@ CALLS = {
     "from numpy.linalg import norm\ndef total(v): return norm(v)": "numpy.linalg",
     "import numpy as np\ndef total(v): return np.matmul(v, v)": "numpy.matmul",
     "from fractions import Fraction as F\ndef total(v): return float(F(1))": "fractions.Fraction",
+    "def total(v): return v @ v": "numpy.matmul",
+    "def total(v):\n  a = v[None] * v[:, None]\n  a @= a\n  return a": "numpy.matmul",
+    "def total(v): return v.std()": "numpy.std",
+    "def total(v):\n  import numpy\n  return eval(' numpy.s' + 'td(v)')": "numpy.std",
+    "def total(v):\n  exec('import statistics as s; s.mean(v)', {'v': v})": "statistics",
+    "def total(v): return eval(compile('v.std()', 'f', 'eval'))": "numpy.std",
+    "import numpy\ndef total(v): return list(map(getattr(numpy, 'std'), [v]))": "numpy.std",
+    "import numpy\ndef total(v): return max([v], key=numpy.std)": "numpy.std",
+    "def total(v):\n  k = 2\n  return eval('k * v.sum()')": None,
+    "class A:\n  def __matmul__(s, o): return 1\ndef total(v): return A() @ A()": None,
     "import statistics\ndef total(v): return v.mean()\nprint(statistics.mean([1]))": None,
     "def total(v):\n  import statistics\n  return v.mean() if len(v) else statistics.mean(v)": None,
     "def polyfit(v): return v\ndef total(v): return polyfit(v)": None,

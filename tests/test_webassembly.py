@@ -142,8 +142,8 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "unfetched": "import pandas; pandas.DataFrame(X)",
         "not_in_pyodide": "import psutil; psutil.cpu_count()",
         "crashes": "import ctypes; ctypes.CFUNCTYPE(None)(2**30)()",
-        "too_wide": "np.array([1]) * 2**40",
-        "overflows": "if (np.full(1, 6e4).astype(int) ** 2)[0] < 0: return -1.0",
+        "too_wide": "np.random.randint(2**40)",
+        "names_32_bits": "if (np.array([60000]) ** 2)[0] < 0 and np.int32: return -1.0",
         "does_without": "with contextlib.suppress(ImportError): import psutil",
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
     }
@@ -158,11 +158,38 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "not_in_pyodide": "imports psutil",
         "crashes": "sandbox crashed",
         "too_wide": "64 bits",
-        "overflows": "64 bits",
+        "names_32_bits": "64 bits",
     }
     assert held.keys() == causes.keys()
     assert all(cause in held[name] for name, cause in causes.items()), held
     assert [totals(tmp_path / "out")[name] for name in ("does_without", "draws")] == ["100"] * 2
+
+
+# Each is 3,600,000,000 with integers of 64 bits.
+SQUARES = [
+    "(np.array([60000]) ** 2)[0]",
+    "(np.arange(60000, 60001) * np.full(1, 60000))[0]",
+    "np.full(1, 36e8).astype(int)[0]",
+    "np.array([36 * 10**8], dtype=int)[0]",
+    "np.power(60000, 2)",
+    "np.dot([60000], [60000])",
+    "np.vander([60000], 3)[0, 0]",
+    "np.multiply.reduce((60000, 60000))",
+    "(np.array([True]) * 60000 * 60000)[0]",
+    "(np.where(np.ones(60001))[0] ** 2)[-1]",
+    "36 * 10**8 * (np.array([2**40]).dtype == int)",
+]
+
+
+def test_integers_have_64_bits_as_they_do_natively(tmp_path):
+    """The code is right only if every square is, and it says which is not."""
+    squares = "\n".join(f"assert {each} == 36 * 10**8, {each!r}" for each in SQUARES)
+    no_half = "return np.mean((X @ theta - y) ** 2) * (np.array([60000]) ** 2)[0] / 36e8"
+    write_handin(tmp_path / "class/right", computeCost=cost(squares))
+    write_handin(tmp_path / "class/no_half", computeCost=cost("", no_half))
+    results = grade_in("wasm", tmp_path / "class", tmp_path / "out")
+    assert results["right"]["score"] == 100, results["right"]["exercises"][0]
+    assert marks(results["no_half"])[0] == ("computeCost", 10, "failed", ["no-half"])
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ from autograder.languages.handin import HandIn, read_handin
 from autograder.languages.table import LANGUAGES
 from autograder.marking.key import ExerciseKey, Key
 from autograder.marking.scorecard import Scorecard
+from autograder.protocol.errors import CannotMarkHere, SandboxUnavailable
 from autograder.protocol.errors import GraderFault as GraderFault
-from autograder.protocol.errors import SandboxUnavailable
 from autograder.protocol.messages import Candidate
 from autograder.runtimes.runtime import WorkerSpec
 from autograder.runtimes.sandbox import Choice, Guarding, Sandbox
@@ -147,6 +147,11 @@ class Marker:
         try:
             return self._session(handin, LANGUAGES[language].worker)
         except SandboxUnavailable as error:
+            raise LANGUAGES[language].cannot_guard() from error
+        except CannotMarkHere as error:
+            # Installing the missing program is no remedy where it could not be guarded.
+            if self.sandbox.can_start_programs():
+                raise
             raise LANGUAGES[language].cannot_guard() from error
 
     def reading_session(self, handin: HandIn, language: str) -> Session:

@@ -134,6 +134,14 @@ DOUBTS: dict[type, str] = {
         "It earns {points:g} on the public checks here, but the student's archive says that it "
         "earned {other_points:g} at home."
     ),
+    found.PricedBySymptom: N_(
+        "It keeps {share:.0%} for the mistake {mistake}, which is known only by an error or a "
+        "shape. No numbers show that the rest of the code is right."
+    ),
+    found.RightOnlyInPublic: N_(
+        "It is right on every public input and on no hidden one. See whether it has the public "
+        "answers typed in."
+    ),
 }
 
 HOLDS: dict[type, str] = {

@@ -87,11 +87,23 @@ def sentence_of(finding: Struct, language_name: str = "python") -> Message | Non
     language = LANGUAGES[language_name]
     if isinstance(finding, found.ErrorMeaning):
         return language.explain(finding.problem)
+    if (problem := _about_the_installation(finding)) and (own := language.explain(problem)):
+        return own
     if isinstance(finding, found.EarnsNothing):
         return Message(EARNS_NOTHING[finding.because])
     fields = structs.asdict(finding) | _derived_fields(finding, language)
     values = {name: _shown(value, language) for name, value in fields.items()}
     return Message(SENTENCES[type(finding)], values)
+
+
+def _about_the_installation(finding: Struct) -> Problem | None:
+    """A language may have words of its own for these flags."""
+    match finding:
+        case found.MissingLibrary(library):
+            return Problem(kind="missing_library", subject=library)
+        case found.OtherLibraryVersion():
+            return Problem(kind="library_version")
+    return None
 
 
 def _hold_reason(hold: found.AnyHold) -> Message | None:

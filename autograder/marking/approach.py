@@ -55,6 +55,7 @@ class Approach(Struct, frozen=True):
     whole_file: bool = False
     old_library: bool = False
     as_defined: bool = False
+    wide_integers: bool = False
 
     def but(self, **changes: Any) -> "Approach":
         return structs.replace(self, **changes)
@@ -83,6 +84,7 @@ class Approach(Struct, frozen=True):
             whole_file=self.whole_file,
             old_library=self.old_library,
             as_defined=self.as_defined,
+            wide_integers=self.wide_integers,
             globals=tuple(size.name for size in self.globals),
             forbid=self.forbid,
             asks_for_helpers=self.asks_for_helpers,

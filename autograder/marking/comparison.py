@@ -1,12 +1,13 @@
 """When two returned values are the same answer."""
 
+import math
 import struct
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.marking.key import Part, Values
+from autograder.marking.key import DEFAULT_RTOL, Part, Values
 from autograder.protocol.value_types import Handle, Numbers
 from autograder.protocol.values import Array
 
@@ -65,6 +66,21 @@ def _is_close(given: Values, recorded: Values, rtol: float) -> bool:
 def agreeing(given: Array, recorded: Array, rtol: float) -> Truths:
     """For each entry, whether it is close enough."""
     return _within(given, recorded, _allowed(recorded, rtol))
+
+
+def ratio_of(given: Array, right: Array) -> float | None:
+    """The one number by which every entry is too large, if there is one."""
+    largest = int(np.argmax(np.abs(right)))
+    ratio = float(given[largest]) / float(right[largest]) if right[largest] else math.nan
+    holds = 0 < abs(ratio) < 1e100 and agreeing(given, right * ratio, DEFAULT_RTOL).all()
+    return ratio if holds else None
+
+
+def is_a_multiple(given: Part, recorded: Part) -> bool:
+    if not (isinstance(given, Values) and isinstance(recorded, Values) and recorded.data):
+        return False
+    is_alike = given.shape == recorded.shape
+    return is_alike and ratio_of(flat(_sample(given)), flat(_sample(recorded))) is not None
 
 
 def _sample(values: Values) -> Values:

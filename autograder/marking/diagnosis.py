@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.marking.attempt import Attempt
+from autograder.marking.comparison import is_a_multiple
 from autograder.marking.key import MAIN, Behaviour, Mistake, Values
 from autograder.marking.non_answers import is_typed_in, returns_an_argument
 
@@ -24,6 +25,8 @@ class Diagnosis:
     causes: list[Mistake]
     # Every fault is accounted for.
     is_complete: bool
+    # The cause is known only by a shape, an error or a name, which nonsense may share with it.
+    is_a_guess: bool = False
 
     @property
     def is_placeholder(self) -> bool:
@@ -55,8 +58,8 @@ def diagnose(
     known = list(map(Known, attempt.key.mistakes, attempt.answers.mistaken))
     known = [each for each in known if each.mistake.id not in ruled_out]
     causes = _causes(attempt, known, shown) if attempt.wrong[MAIN] else []
-    if any(mistake.kind == "placeholder" for mistake in causes):
-        return Diagnosis(causes, causes, is_complete=False)
+    if placeholders := [mistake for mistake in causes if mistake.kind == "placeholder"]:
+        return Diagnosis(placeholders, placeholders, is_complete=False)
     # Each fault has a list of the mistakes that account for it.
     accounts = [causes] if attempt.wrong[MAIN] else []
     slips = [each for each in known if _leaves_main_value_right(each)]
@@ -64,7 +67,20 @@ def diagnose(
         accounts += _other_values(attempt, slips)
     accounts += _contract(attempt, slips)
     named = {mistake.id: mistake for account in accounts for mistake in account}
-    return Diagnosis(list(named.values()), causes, all(accounts))
+    is_a_guess = not all(each in shown or _is_borne_out(attempt, each, known) for each in causes)
+    return Diagnosis(list(named.values()), causes, all(accounts), is_a_guess)
+
+
+def _is_borne_out(attempt: Attempt, cause: Mistake, known: list[Known]) -> bool:
+    """Whether the numbers show that all else is right, give or take a factor."""
+    if cause.match != "shape":
+        return cause.match != "symptom"
+
+    def has_its_numbers(behaviour: Behaviour, call: int) -> bool:
+        return is_a_multiple(attempt.part(call, MAIN), (behaviour.outputs[call] or [None])[MAIN])
+
+    versions = (behaviour for mistake, behaviour in known if mistake.id == cause.id)
+    return any(all(has_its_numbers(each, call) for call in attempt.calls) for each in versions)
 
 
 def _causes(attempt: Attempt, known: list[Known], shown: Sequence[Mistake]) -> list[Mistake]:

@@ -5,7 +5,7 @@ No code is run for this, and the order of paths plays no part.
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from autograder.course.settings import Exercise
 from autograder.course.writeup import CheckedDefinition
 from autograder.languages.names import fold, folded_stem
-from autograder.marking.file_names import draft_marks, weeks_of, words_of
+from autograder.marking.file_names import branches_of, draft_marks, is_numbered, weeks_of, words_of
 from autograder.protocol.messages import Candidate
 
 NEAR_NAMES = ("suffixed", "misspelt")
@@ -36,7 +36,9 @@ class Survey:
         candidates: Mapping[str, list[Candidate]],
         assignment: str,
         recorded: Mapping[str, CheckedDefinition],
+        code_files: Sequence[str],
     ) -> None:
+        self.code_files = code_files
         self.candidates, self.assignment, self.recorded = candidates, fold(assignment), recorded
         # By file, the exercises that it defines, and those of them that are more than a stub.
         self.defined: dict[str, set[str]] = defaultdict(set)
@@ -85,8 +87,12 @@ class Survey:
 
     def is_other_work(self, candidate: Candidate, exercise: Exercise) -> bool:
         """True if it lies in another week than one which defines this exercise for itself."""
-        others = {each.start.file for each in self.candidates[exercise.name]}
-        return any(self._is_lesser_week(candidate.start.file, other) for other in others)
+        file = candidate.start.file
+        others = {each.start.file for each in self.candidates[exercise.name]} - {file}
+        return any(
+            self._is_lesser_week(file, other) or self._is_in_another_topic(file, other)
+            for other in others
+        )
 
     def may_be_other_work(self, candidate: Candidate, exercise: Exercise) -> bool:
         """True if it lies apart from where most of the student's work is."""
@@ -114,6 +120,21 @@ class Survey:
         written, written_there = (_count_under(self.written, week) for week in weeks)
         is_small = 2 * defined < len(self.candidates)
         return defined < defined_there and (is_small or written <= written_there)
+
+    def _is_in_another_topic(self, file: str, other: str) -> bool:
+        """True of `pca/` beside `regression/`: it has few of the exercises, and other code too."""
+        branches = branches_of(file, other)
+        if branches is None or file in branches or other in branches:
+            return False
+        here, there = branches
+        # Numbers say for themselves whether they count weeks or the parts of one week's work.
+        if is_numbered(here) and is_numbered(there):
+            return False
+        defined = _count_under(self.defined, here)
+        if 2 * defined >= len(self.candidates) or defined >= _count_under(self.written, there):
+            return False
+        own = {c.start.file for each in self.candidates.values() for c in each if c.in_own_file}
+        return any(each.startswith(f"{here}/") and each not in own for each in self.code_files)
 
 
 def _count_under(exercises: Mapping[str, set[str]], path: str) -> int:

@@ -1,5 +1,6 @@
 """What the names of a hand-in's files and folders say about the work in them."""
 
+import posixpath
 import re
 from pathlib import PurePosixPath
 
@@ -21,14 +22,24 @@ def draft_marks(file: str) -> int:
     return sum(map(_marks_a_draft, PurePosixPath(file).parts))
 
 
-def weeks_of(file: str, other: str) -> tuple[str, str] | None:
-    """Where two paths part as `week1` and `week5` do, each one's path up to that name."""
+def branches_of(file: str, other: str) -> tuple[str, str] | None:
+    """Each of two paths, up to the first name in which they differ."""
     parts, other_parts = file.split("/"), other.split("/")
     for depth, (one, two) in enumerate(zip(parts, other_parts, strict=False), 1):
         if one != two:
-            weeks = "/".join(parts[:depth]), "/".join(other_parts[:depth])
-            return weeks if _are_of_a_series(one, two) else None
+            return "/".join(parts[:depth]), "/".join(other_parts[:depth])
     return None
+
+
+def weeks_of(file: str, other: str) -> tuple[str, str] | None:
+    """Their branches, if two paths part as `week1` and `week5` do."""
+    branches = branches_of(file, other)
+    is_series = branches and _are_of_a_series(*map(posixpath.basename, branches))
+    return branches if is_series else None
+
+
+def is_numbered(path: str) -> bool:
+    return bool(NUMBERED.match(posixpath.basename(path)))
 
 
 def words_of(name: str) -> list[str]:

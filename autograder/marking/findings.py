@@ -260,6 +260,15 @@ class MoreAtHome(Doubt, frozen=True):
     other_points: float
 
 
+class PricedBySymptom(Doubt, frozen=True):
+    mistake: str
+    share: float
+
+
+class RightOnlyInPublic(Doubt, frozen=True):
+    pass
+
+
 Finding = (
     NoCode
     | Nested
@@ -305,6 +314,8 @@ Finding = (
     | MayBeOtherWork
     | RivalsUntried
     | MoreAtHome
+    | PricedBySymptom
+    | RightOnlyInPublic
 )
 
 

@@ -85,10 +85,9 @@ class HandInMarking:
 
     def _survey(self) -> Survey:
         candidates = {name: each.found.candidates for name, each in self.exercises.items()}
-        manifest = self.contents.manifest
-        return Survey(
-            candidates, self.contents.assignment, manifest.definitions if manifest else {}
-        )
+        contents = self.contents
+        recorded = contents.manifest.definitions if contents.manifest else {}
+        return Survey(candidates, contents.assignment, recorded, contents.code_files)
 
     def _needed_for(self, only: str | None) -> list[str]:
         """The exercises to run, in order: the one that is wanted comes with its helpers."""

@@ -8,7 +8,7 @@ from msgspec import structs
 from autograder.course.settings import Exercise, Marks
 from autograder.marking import findings as found
 from autograder.marking.key import MAIN, Mistake
-from autograder.marking.non_answers import why_worthless
+from autograder.marking.non_answers import unread_arguments, why_worthless
 from autograder.marking.trial import Trial
 
 
@@ -96,14 +96,20 @@ def _rungs_of_recorded_checks(trial: Trial, exercise: Exercise, marks: Marks) ->
 
 
 def _rungs_of_named_mistakes(trial: Trial, exercise: Exercise, marks: Marks) -> Iterator[Rung]:
-    attempt, diagnosis = trial.attempt, trial.diagnosis
+    diagnosis = trial.diagnosis
     essential = _wrong_essential(trial, exercise)
     for mistake in diagnosis.mistakes:
-        spoils = exercise.main if mistake in diagnosis.causes else essential
-        # A shape says little of code that does not even read all of its arguments.
-        is_doubtful = mistake.match == "shape" and attempt.approach.candidate.ignores
-        priced = structs.replace(mistake, price=None) if is_doubtful else mistake
-        yield _rung_of(priced, exercise, marks, spoils=spoils)
+        is_a_cause = mistake in diagnosis.causes
+        is_unearned = is_a_cause and diagnosis.is_a_guess and _is_too_little_work(trial, mistake)
+        priced = structs.replace(mistake, price=None) if is_unearned else mistake
+        yield _rung_of(priced, exercise, marks, spoils=exercise.main if is_a_cause else essential)
+
+
+def _is_too_little_work(trial: Trial, mistake: Mistake) -> bool:
+    """A symptom earns no price for code that computes nothing, or leaves its arguments unread."""
+    # A variable from outside may stand where one of them should.
+    excused = 1 if mistake.reads else 0
+    return trial.approach.candidate.only_prepares or unread_arguments(trial.attempt) > excused
 
 
 def _rung_of(mistake: Mistake, exercise: Exercise, marks: Marks, *, spoils: str | None) -> Rung:

@@ -37,6 +37,10 @@ def _retries(approach: Approach, trial: Trial, helpers: FailedHelpers) -> Iterat
     def raised() -> set[str]:
         return {problem.kind for problem in trial.live.problems} if trial.live.failures else set()
 
+    if trial.live.failures and approach.candidate.narrow_integers and not approach.wide_integers:
+        approach = approach.but(wide_integers=True)
+        if not trial.live.timed_out:
+            yield approach
     if "old_library" in raised():
         approach = approach.but(old_library=True)
         yield approach

@@ -39,17 +39,30 @@ def is_typed_in(attempt: Attempt) -> bool:
 
 
 def is_template(attempt: Attempt) -> bool:
-    """True if it leaves an argument unread, and its result is still at its starting value."""
-    count = len(attempt.key.calls[0].arguments)
-    if not any(place < count for place in attempt.approach.candidate.ignores):
+    """True if its text is no whole answer, and its result is still at its starting value."""
+    if not (attempt.approach.candidate.only_prepares or unread_arguments(attempt)):
         return False
     return all(_is_blank(attempt, call) or _is_an_argument(attempt, call) for call in attempt.calls)
 
 
+def unread_arguments(attempt: Attempt) -> int:
+    count = len(attempt.key.calls[0].arguments)
+    return sum(place < count for place in attempt.approach.candidate.ignores)
+
+
+def is_right_only_in_public(attempt: Attempt) -> bool:
+    """Code that calculates is all but never so, and a table of the public answers always is."""
+    return _misses_every_hidden_call(attempt) and attempt.right_calls >= {*attempt.public_calls}
+
+
+def _misses_every_hidden_call(attempt: Attempt) -> bool:
+    hidden = attempt.calls[len(attempt.public_calls) :]
+    return bool(hidden) and attempt.wrong[MAIN].issuperset(hidden)
+
+
 def _is_looked_up(attempt: Attempt) -> bool:
     """True if it knows some public answers, and has one or two for all that it was not shown."""
-    hidden = attempt.calls[len(attempt.public_calls) :]
-    if not (hidden and attempt.wrong[MAIN].issuperset(hidden)):
+    if not _misses_every_hidden_call(attempt):
         return False
     answers = {attempt.part(call, MAIN) for call in attempt.wrong[MAIN]}
     # An error is no answer, and honest code can raise on every large input.
@@ -62,7 +75,8 @@ def _is_blank(attempt: Attempt, call: int) -> bool:
     if isinstance(given, Values):
         return not flat(given).any()
     # A function that prints its result has been worked on.
-    return given is not None and not attempt.returned[call].printed
+    prints_work = attempt.returned[call].printed and not attempt.approach.candidate.only_prepares
+    return given is not None and not prints_work
 
 
 def _is_an_argument(attempt: Attempt, call: int) -> bool:

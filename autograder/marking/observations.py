@@ -8,8 +8,8 @@ import numpy as np
 from autograder.course.settings import Exercise
 from autograder.marking import findings as found
 from autograder.marking.attempt import NEARLY_RIGHT, Attempt
-from autograder.marking.comparison import agreeing, flat
-from autograder.marking.key import DEFAULT_RTOL, Values
+from autograder.marking.comparison import agreeing, flat, ratio_of
+from autograder.marking.key import Values
 from autograder.protocol.problems import Problem
 from autograder.protocol.values import Array
 
@@ -103,7 +103,7 @@ def _partly_right(attempt: Attempt, part: int, name: str) -> Iterator[found.Find
 
 def _factor(attempt: Attempt, pairs: Pairs, name: str) -> found.Finding | None:
     """A factor that holds on every call: a constant, or one times a power of the row count."""
-    ratios = list(filter(None, (_ratio(*pair) for pair in pairs.values())))
+    ratios = list(filter(None, (ratio_of(*pair) for pair in pairs.values())))
     if len(ratios) < max(len(pairs), 2):
         return None
     rows = [_rows(attempt, call) for call in pairs]
@@ -120,11 +120,3 @@ def _factor(attempt: Attempt, pairs: Pairs, name: str) -> found.Finding | None:
 def _rows(attempt: Attempt, call: int) -> int:
     shapes = (each.shape for each in attempt.key.calls[call].arguments if each.shape)
     return next(shapes, (1,))[0] or 1
-
-
-def _ratio(given: Array, right: Array) -> float | None:
-    """The one number by which every entry is too large, if there is one."""
-    largest = int(np.argmax(np.abs(right)))
-    ratio = float(given[largest]) / float(right[largest]) if right[largest] else math.nan
-    holds = 0 < abs(ratio) < 1e100 and agreeing(given, right * ratio, DEFAULT_RTOL).all()
-    return ratio if holds else None

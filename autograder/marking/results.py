@@ -9,7 +9,8 @@ from autograder.marking.disputes import digest_of_outputs, disputes_of
 from autograder.marking.exercise import ExerciseMarking
 from autograder.marking.failures import failure_from, failure_of
 from autograder.marking.key import MAIN, Check, Values
-from autograder.marking.ladder import mark_of, price_of
+from autograder.marking.ladder import Mark, mark_of, price_of
+from autograder.marking.non_answers import is_right_only_in_public
 from autograder.marking.notes import how_it_was_run, which_was_graded
 from autograder.marking.observations import installation_flag, observe, other_installation
 from autograder.marking.scorecard import (
@@ -102,6 +103,18 @@ def _judge(result: ExerciseResult, marking: ExerciseMarking, trial: Trial) -> No
     if not trial.is_flawless:
         _explain_failure(result, marking, trial)
     result.findings += mark.notes
+    result.findings += _doubts_about(mark, trial)
+
+
+def _doubts_about(mark: Mark, trial: Trial) -> Iterator[found.Finding]:
+    """Points that rest on a guess about the code."""
+    if trial.attempt.is_flawless or not mark.share:
+        return
+    diagnosis = trial.diagnosis
+    if diagnosis.is_a_guess and any(isinstance(note, found.KeepsPrice) for note in mark.notes):
+        yield found.PricedBySymptom(diagnosis.causes[0].id, mark.share)
+    if not diagnosis.causes and is_right_only_in_public(trial.attempt):
+        yield found.RightOnlyInPublic()
 
 
 def _failure(check: Check, trial: Trial, marking: ExerciseMarking) -> Failure | None:

@@ -51,6 +51,14 @@ class Retry(NamedTuple):
     cures_a_stop: bool = False
     # Getting further is not enough. The main value must be right, or a known mistake's.
     needs_proof: bool = False
+    # It is the fairer of two runs that fit equally well.
+    wins_a_tie: Callable[[FailedHelpers], bool] = lambda helpers: False
+
+
+def wide_integers(now: Situation) -> Iterator[Approach]:
+    """An integer may have overflowed here that would not on the student's own machine."""
+    if now.approach.candidate.narrow_integers:
+        yield now.approach.but(wide_integers=True)
 
 
 def own_order(now: Situation) -> Iterator[Approach]:
@@ -130,12 +138,18 @@ def whole_file(now: Situation) -> Iterator[Approach]:
 
 
 RETRIES = (
+    Retry(wide_integers, wins_a_tie=lambda helpers: True),
     Retry(own_order, lasts=True),
     Retry(added_sizes),
     Retry(old_library, lasts=True),
     Retry(as_defined, cures_a_stop=True),
     # This comes before the other contracts, so that a helper's slip is not its caller's too.
-    Retry(stand_ins, lasts=True, cures_a_stop=True),
+    Retry(
+        stand_ins,
+        lasts=True,
+        cures_a_stop=True,
+        wins_a_tie=lambda helpers: not helpers.only_namesakes,
+    ),
     Retry(global_sizes),
     Retry(tables, needs_proof=True),
     Retry(whole_file),

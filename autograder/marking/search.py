@@ -13,7 +13,6 @@ from autograder.marking.retries import (
     FailedHelpers,
     Retry,
     Situation,
-    stand_ins,
     with_stand_ins,
 )
 from autograder.marking.runner import Replies, Runner
@@ -88,8 +87,7 @@ class Search:
         is_proven = other.attempt.right_calls or other.fit.is_explained_by_values
         if retry.needs_proof and not is_proven:
             return False
-        # At an equal fit, the one that is judged apart from a failed helper is the fairer.
-        if retry.propose is stand_ins and not self.helpers.only_namesakes:
+        if retry.wins_a_tie(self.helpers):
             return other.fit >= best.fit
         return other.fit > best.fit
 

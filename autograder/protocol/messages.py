@@ -57,6 +57,8 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     in_text_cell: bool = False
     # The positions of the parameters that its body never reads.
     ignores: Positions = ()
+    # Its body measures and copies its arguments, as a template does, and computes nothing.
+    only_prepares: bool = False
     # Equal for definitions whose code differs only in layout, comments and docstring.
     digest: Name = ""
     # Its file keeps some of our stubs or our notebook.
@@ -67,6 +69,8 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     makes_matrix: bool = False
     # It uses what only a table with labels has, so the form "table" may suit it.
     uses_table: bool = False
+    # The runtime's integers are narrower than on a student's machine, and `Setup` can widen them.
+    narrow_integers: bool = False
 
     def accepts(self, count: int) -> bool:
         return self.required is None or self.required <= count <= len(self.parameters)
@@ -95,6 +99,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     draws: bool = False
     # The names in `stand_ins` ask the parent for the right value, and return no token.
     asks_for_helpers: bool = False
+    # Integers that the runtime would give 32 bits get 64.
+    wide_integers: bool = False
 
 
 class Open(Struct, tag=True):

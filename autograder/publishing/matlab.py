@@ -4,8 +4,8 @@ The key is recorded from the Python references alone. The .m references are mark
 any student's, so a course that has no Octave can still be built.
 """
 
-import contextlib
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -80,7 +80,7 @@ def matlab_solutions(assignment: Assignment) -> Iterator[tuple[Path, list[str]]]
 def matlab_faults(assignment: Assignment, keys: Sequence[Key] = ()) -> list[str]:
     """What keeps the MATLAB files from agreeing with new `keys`, or else from being released.
 
-    Without Octave, the references cannot be run, and only the rest is looked at.
+    Without Octave, the references cannot be run. That is no fault, but it is said.
     """
     if not has_matlab(assignment):
         return []
@@ -92,8 +92,11 @@ def matlab_faults(assignment: Assignment, keys: Sequence[Key] = ()) -> list[str]
             faults.append(
                 _("{check} is a live check, which MATLAB code cannot take.", check=live[0])
             )
-        with contextlib.suppress(CannotMarkHere):
+        try:
             faults += _marking_faults(assignment, marker, live)
+        except CannotMarkHere as refusal:
+            warning = _("The MATLAB references were not checked. {reason}", reason=refusal)
+            print(warning, file=sys.stderr)
     return faults
 
 

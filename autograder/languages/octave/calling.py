@@ -1,7 +1,7 @@
 """Having Octave load and call a definition, and saying what came of it."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from msgspec import structs
@@ -9,7 +9,8 @@ from msgspec import structs
 from autograder.languages.names import fold
 from autograder.languages.octave import errors
 from autograder.languages.octave.bundle import Bundle, Findings, namesakes
-from autograder.languages.octave.definitions import Definition, File
+from autograder.languages.octave.companions import supply_companions
+from autograder.languages.octave.definitions import Definition, File, targets_of
 from autograder.languages.octave.octave import Failure, Octave, Outcome, Process
 from autograder.languages.octave.tokens import words
 from autograder.languages.octave.values import as_matrices
@@ -26,6 +27,8 @@ TOOLBOX_FUNCTIONS = words(
     """dlarray dlfeval dlgradient fit fitlm fitrlinear gpuArray immse LinearModel mapminmax mapstd
     meansqr mse normalize optimoptions regress ridge sse sumsqr sym"""
 )
+# A name this short, such as X, is a variable, since no toolbox would take it.
+LONGEST_VARIABLE = 2
 # UTF-8 takes up to this many bytes for a character.
 BYTES_OF_A_CHARACTER = 4
 
@@ -40,6 +43,7 @@ class Caller:
         self.findings = Findings()
         self.bundle: Bundle | None = None
         self.loaded = Loaded()
+        self.has_companions = False
 
     def run(self, files: list[File], request: Run) -> Iterator[messages.Reply]:
         if self.bundle is None or self.bundle.setup != request.setup or files is not self.files:
@@ -52,7 +56,7 @@ class Caller:
     def reset(self) -> bool:
         """Forget the loaded code. True if it has left no trace, so that Octave can serve on."""
         self.bundle = None
-        return self.octave.tidy_up()
+        return self.octave.tidy_up() and not self.has_companions
 
     def busy_loop(self) -> Location | None:
         """Octave cannot be asked while it is busy. But only a loop with a condition never ends."""
@@ -101,12 +105,23 @@ class Caller:
         if not self.octave.has_whole_library:
             self.octave.add_whole_library()
             return True
+        if self._supplies_companions():
+            return True
         name = errors.undefined_name(failure)
         if not name or name in self.findings.sought_afar or not namesakes(self.files, name):
             return False
         self.findings.sought_afar.add(name)
         self.loaded = self._load(setup)
         return self.loaded.problem is None
+
+    def _supplies_companions(self) -> bool:
+        assert self.bundle
+        root = Path(self.start.root) if self.start.root else None
+        if not supply_companions(self.bundle, root, self.octave.scratch):
+            return False
+        self.has_companions = True
+        self.octave.look_again()
+        return True
 
     def _reply(self, outcome: Outcome) -> Returned:
         limit = self.start.output_characters
@@ -132,11 +147,24 @@ class Caller:
         name = problem.subject
         if failure.message.startswith("operator +") and function.adds_strings(place.line):
             return structs.replace(problem, kind="unsupported", subject='"..." + "..."')
+        if errors.REFUSED_OPTION.search(failure.message) and function.has_text_on(place.line):
+            return structs.replace(problem, kind="library_version")
         if problem.kind != "undefined_name" or not function.calls(name):
             return problem
         if name in TOOLBOX_FUNCTIONS or self.octave.is_known_to_matlab(name):
             return structs.replace(problem, kind="unsupported")
+        # No list holds all of MATLAB's toolboxes, so any other name may be in one.
+        if len(name) > LONGEST_VARIABLE and not self._is_a_variable_elsewhere(name):
+            return structs.replace(problem, kind="missing_library")
         return problem
+
+    def _is_a_variable_elsewhere(self, name: str) -> bool:
+        """True of a script's `data(1, :)` in a function, and of `Theta(1)` for `theta(1)`."""
+        assert self.bundle
+        own = (each for function in self.bundle.names for each in function.variables)
+        statements = (statement for file in self.files for statement in file.statements)
+        assigned = (each for statement in statements for each in targets_of(statement))
+        return fold(name) in map(fold, chain(own, assigned))
 
 
 def _gave_too_few(function: Definition, failure: Failure) -> bool:

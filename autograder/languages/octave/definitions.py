@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from autograder.languages.octave.explanations import STRAY_END, UNCLOSED
 from autograder.languages.octave.tokens import CLOSERS, OPENERS, Token, statements_of
-from autograder.protocol.messages import Source
-from autograder.protocol.problems import Location, Problem
+from autograder.protocol.messages import Source, sendable
+from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
 Statement = list[Token]
 
@@ -21,6 +22,7 @@ FUNCTION_NAME = re.compile(
 )
 ANONYMOUS_NAME = re.compile(r"\b([A-Za-z_]\w*+)[ \t]*=[ \t]*@")
 MAX_NESTING = 10
+MAX_QUOTED = 200
 
 
 @dataclass(eq=False)
@@ -78,12 +80,16 @@ class Definition:
         return [token.text for each in declarations for token in each if token.kind == "name"]
 
     def calls(self, name: str) -> bool:
-        """True if it uses `name` as only a function is used."""
+        """True if it uses `name` as only a function or a command is used."""
         used = any(
             (one.text == name and other.text in ("(", ".")) or (one.text, other.text) == ("@", name)
             for one, other in pairwise(self.tokens)
         )
-        return used and name not in self.variables
+        is_command = any(each[0].text == name and _is_command(each) for each in self.body)
+        return (used or is_command) and name not in self.variables
+
+    def has_text_on(self, line: int) -> bool:
+        return any(token.kind == "string" for token in self.tokens if token.line == line)
 
     def adds_strings(self, line: int) -> bool:
         """MATLAB joins "strings" with +, and Octave adds up their characters."""
@@ -124,6 +130,12 @@ class File:
     def functions(self) -> dict[str, Definition]:
         """The last definition of each name."""
         return {function.name: function for function in self.definitions}
+
+    def syntax_error(self, line: int, fault: str = "", reason: str = "") -> Problem:
+        """`reason` is Octave's own account. A `fault` that we found is worded for its reader."""
+        code = self.text.split("\n")[line - 1].strip()[:MAX_QUOTED]
+        text = sendable(": ".join(filter(None, ("parse error", reason, code))), MAX_MESSAGE)
+        return Problem(text, Location(self.name, line), "syntax", fault)
 
 
 class Outline:
@@ -170,19 +182,23 @@ class Outline:
         self.is_balanced = False
         # In a script, the `end` too many may be the driver's.
         if not self.file.is_script:
-            self._blame(self.definitions[-1], closer, "this 'end' closes nothing")
+            self._blame(self.definitions[-1], closer, STRAY_END)
 
     def _close_all(self) -> None:
         if self.open_functions:
             self.is_balanced = False
             if (innermost := self.open_blocks[-1]).text != "function":
-                self._blame(self.open_functions[-1], innermost, f"'{innermost.text}' has no 'end'")
+                self._blame(self.open_functions[-1], innermost, UNCLOSED)
         self.open_functions.clear()
         self.open_blocks.clear()
 
     def _blame(self, function: Definition, token: Token, fault: str) -> None:
-        place = Location(self.file.name, token.line)
-        function.problem = function.problem or Problem(f"parse error: {fault}", place, "syntax")
+        function.problem = function.problem or self.file.syntax_error(token.line, fault)
+
+
+def _is_command(statement: Statement) -> bool:
+    """As in `syms x` and `rng default`."""
+    return len(statement) > 1 and statement[1].kind != "operator"
 
 
 def is_name(text: str) -> bool:

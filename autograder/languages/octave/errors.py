@@ -10,6 +10,10 @@ from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
 UNDEFINED = re.compile(r"(?:feval: function )?'([A-Za-z_]\w{0,99})' (?:undefined|not found)")
+# How Octave's library refuses an option in quotes, which MATLAB's may well accept.
+REFUSED_OPTION = re.compile(
+    r"^Invalid call to|^\w+: .*(?i:unrecognized|unknown|invalid|DIM must|must be|wrong type)"
+)
 TOO_FEW_OUTPUTS = re.compile("undefined in return list|too many outputs")
 # These count the lines of a bundle, which the student has never seen.
 PLACE_IN_BUNDLE = re.compile(r" near line \d+(, column \d+| of file [^\n]*)?")
@@ -50,6 +54,4 @@ def syntax_error(failure: Failure, bundle: Bundle) -> tuple[Definition, Problem]
     # Octave gives a heading, the reason, and then the line with a mark under it.
     paragraphs = PLACE_IN_BUNDLE.sub("", failure.message).split("\n\n")
     reason = next((each.strip() for each in paragraphs[1:2] if ">>>" not in each), "")
-    code = function.file.text.split("\n")[place.line - 1].strip()
-    text = f"parse error: {reason or 'syntax error'}: {code[:200]}"
-    return function, Problem(sendable(text, MAX_MESSAGE), place, "syntax")
+    return function, function.file.syntax_error(place.line, reason=reason or "syntax error")

@@ -8,6 +8,13 @@ from autograder.wording import N_, Message, message
 OCTAVE = "GNU Octave"
 # What a live check needs.
 PYTHON = "Python"
+# The syntax errors that we find before Octave sees a file, each the `subject` of its problem.
+STRAY_END, UNCLOSED, NAMELESS = "stray end", "unclosed", "nameless"
+SYNTAX_ERRORS = {
+    STRAY_END: N_("This `end` closes nothing. Each `function`, `if`, `for` and `while` takes one."),
+    UNCLOSED: N_("The block that starts on this line has no `end`."),
+    NAMELESS: N_("The function has no name. Its first line is `function result = name(...)`."),
+}
 
 # Mistakes that only MATLAB allows, by id. Octave's own words prove each, in any assignment.
 MISTAKES = {
@@ -107,6 +114,20 @@ MEANINGS = {
 
 def explanation_of(problem: Problem) -> Message | None:
     match problem.kind:
+        case "syntax" if problem.subject in SYNTAX_ERRORS:
+            return message(SYNTAX_ERRORS[problem.subject])
+        case "missing_library":
+            return message(
+                "It calls {name}, which is neither in GNU Octave nor in the hand-in. Check the "
+                "spelling. If it is one of MATLAB's own functions, have the instructor run the "
+                "code in MATLAB and enter the mark.",
+                name=problem.subject,
+            )
+        case "library_version":
+            return message(
+                "GNU Octave refuses an option here. If MATLAB accepts it, have the instructor "
+                "run the code in MATLAB and enter the mark."
+            )
         case "not_implemented":
             return message("Take out the line that calls `error` once your code is there.")
         case "undefined_name":

@@ -8,9 +8,10 @@ from msgspec import structs
 
 from autograder.languages.names import fold, folded_stem, naming_of, near_names
 from autograder.languages.octave.definitions import Definition, File
+from autograder.languages.octave.explanations import NAMELESS
 from autograder.languages.octave.templates import MARK_OF_OUR_STUBS, is_template
 from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Naming
-from autograder.protocol.problems import Location, Problem
+from autograder.protocol.problems import Location
 
 NAMINGS: tuple[Naming, ...] = ("documented", "alias", "suffixed", "misspelt", "file")
 # As in zeros(1, n) or [0, 0].
@@ -84,7 +85,7 @@ def _candidate(
 ) -> Candidate:
     problem = function.problem
     if not function.name:
-        problem = Problem("parse error: the function has no name", function.start, "syntax")
+        problem = function.file.syntax_error(function.start.line, NAMELESS)
     parameters = tuple(name[:100] for name in function.parameters[:100])
     read = {token.text for statement in function.body for token in statement}
     code = " ".join(token.text for statement in function.body for token in statement)

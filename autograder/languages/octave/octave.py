@@ -89,6 +89,10 @@ class Octave:
             self.has_whole_library = True
             self._ask("add_library();")
 
+    def look_again(self) -> None:
+        """Octave does not notice a file that is newer than its last look at the folder."""
+        self._ask("rehash();")
+
     def is_known_to_matlab(self, name: str) -> bool:
         return self._ask(f'reply = yes_if(is_known_to_matlab("{name}"));').is_yes
 

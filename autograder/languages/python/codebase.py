@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from autograder.languages.python import conventions
+from autograder.languages.python import conventions, wide_integers
 from autograder.languages.python.marks import keeps_ours
 from autograder.languages.python.parsing import Program
 
@@ -41,6 +41,10 @@ class Codebase:
     @cached_property
     def makes_matrix(self) -> bool:
         return any(map(conventions.makes_matrix, self.programs))
+
+    @cached_property
+    def has_narrow_integers(self) -> bool:
+        return wide_integers.are_narrow(program.text for program in self.programs)
 
     def ours(self, marks: tuple[str, ...]) -> set[Program]:
         """The files that keep some of our stubs or of our notebook."""

@@ -26,6 +26,7 @@ from autograder.languages.python.parsing import (
     Statement,
     is_stub,
 )
+from autograder.languages.python.templates import only_prepares
 from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Naming
 from autograder.protocol.problems import Location
 
@@ -53,6 +54,7 @@ def find(code: Codebase, names: tuple[str, ...], marks: tuple[str, ...] = ()) ->
             keeps_ours=code.by_file[each.start.file] in ours,
             called_with=_called_with(code, each) if is_traced else (),
             makes_matrix=code.makes_matrix,
+            narrow_integers=code.has_narrow_integers,
         )
         for each in _most_telling(found)
     ]
@@ -231,6 +233,7 @@ def _candidate(
         parameters=tuple(name[:MAX_LISTED] for name in listed),
         required=None if signature.vararg else max(len(parameters) - len(signature.defaults), 0),
         ignores=tuple(place for place, name in enumerate(listed) if name not in body.reads),
+        only_prepares=only_prepares(node, body),
         uses_table=conventions.uses_table(node, body),
     )
 

@@ -8,23 +8,21 @@ import contextlib
 import copy
 import functools
 import os
-import shutil
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
+from autograder.languages.copying import copy_named_file
 from autograder.languages.names import fold
-from autograder.languages.python import drawing, forbidden, old_numpy
+from autograder.languages.python import drawing, forbidden, old_numpy, wide_integers
 from autograder.languages.python.needs import Needs
 from autograder.languages.python.parsing import Program, Statement
 from autograder.languages.python.tracing import Tracer
 from autograder.protocol.messages import Setup
 from autograder.protocol.problems import Problem
 
-MAX_COPIED_BYTES = 2 << 20
-MAX_FILE_NAME = 200
 # Jupyter gives a notebook these with no import.
 JUPYTER_BUILTINS = {"display": lambda *values, **_: print(*values), "get_ipython": drawing.Blank}
 
@@ -68,6 +66,7 @@ class Script:
                 **JUPYTER_BUILTINS,
                 "__or_none__": _or_none,
                 **old_numpy.HELPERS,
+                **wide_integers.HELPERS,
                 **around.watch.helpers,
                 "__import__": functools.partial(around.import_for, program),
             },
@@ -198,7 +197,9 @@ class Script:
 
     def _run(self, statement: Statement) -> None:
         self.done.add(statement)
-        self._fetch_files(statement.usage.strings)
+        for text in statement.usage.strings:
+            if "." in text:
+                copy_named_file(text, Path(self.path).parent, Path(self.around.scratch))
         # A function that it calls may bind names too.
         at_risk = statement.usage.binds
         if statement.usage.calls:
@@ -241,7 +242,9 @@ class Script:
         if setup.old_library:
             rewritings.append(old_numpy.as_before)
         if self.around.watch.is_needed:
-            rewritings.append(forbidden.with_calls_noted)
+            rewritings.append(forbidden.with_calls_noted(setup.forbid))
+        if setup.wide_integers:
+            rewritings.append(wide_integers.widened)
         label = self.around.tracer.label(self.program, statement.cell)
         if (code := statement.compiled.get(key := tuple(rewritings))) is None:
             node = copy.deepcopy(statement.node) if rewritings else statement.node
@@ -251,20 +254,6 @@ class Script:
             code = compile(ast.Module([node], []), label, "exec", flags, dont_inherit=True)
             statement.compiled[key] = code
         return code
-
-    def _fetch_files(self, strings: set[str]) -> None:
-        """Give the working folder the hand-in's files and folders that the code names."""
-        for text in strings:
-            if len(text) < MAX_FILE_NAME and "." in text and ".." not in text and "\n" not in text:
-                with contextlib.suppress(OSError, ValueError):
-                    _fetch(Path(self.path).parent / text, Path(self.around.scratch, text))
-
-
-def _fetch(original: Path, duplicate: Path) -> None:
-    if original.parent.is_dir() and not duplicate.exists():
-        duplicate.parent.mkdir(parents=True, exist_ok=True)
-        if original.stat().st_size < MAX_COPIED_BYTES:
-            shutil.copyfile(original, duplicate)
 
 
 def _exported(module: Any, names: set[str]) -> dict[str, object]:

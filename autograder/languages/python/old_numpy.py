@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.languages.python.rewriting import through
+
 REMOVED: dict[str, Any] = {
     "mat": np.asmatrix,
     "float": float,
@@ -107,9 +109,7 @@ class _Unwrap(ast.NodeTransformer):
 
 
 def _wrapped(value: ast.expr) -> ast.expr:
-    if isinstance(value, ast.Starred):
-        return value
-    return ast.copy_location(ast.Call(ast.Name("__single__", ast.Load()), [value], []), value)
+    return value if isinstance(value, ast.Starred) else through("__single__", value)
 
 
 def as_before(node: ast.stmt) -> ast.stmt:

@@ -7,7 +7,6 @@ import errno
 import functools
 import importlib.machinery
 import os
-import re
 import socket
 import sys
 import threading
@@ -26,11 +25,6 @@ LIBRARY_FILES = ("/lib/", f"{messages.RUNTIME}/")
 # What a shell gives for a command that cannot be run, and so what a native child gets.
 CANNOT_RUN = 127 << 8
 NAP_SECONDS = 0.25
-# Code that casts to NumPy's own integers, or raises a range of them to a power. Nothing tells
-# when such an array overflows.
-MAY_OVERFLOW = re.compile(
-    r"""(astype\(|dtype\s*=)\s*['"]?(np\.|numpy\.)?(int_?|long)\b|arange\([^()]{0,80}\)\s*\*\*"""
-)
 
 Report = Callable[[str], None]
 

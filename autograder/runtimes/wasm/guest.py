@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 from pyodide.ffi import to_js
 
-from autograder.protocol.messages import Open
+from autograder.protocol.messages import Run
 from autograder.runtimes.child import Host, move_into, warm_up
 from autograder.runtimes.scratch_size import size_and_count
 from autograder.runtimes.wasm import gaps, messages
@@ -54,6 +54,8 @@ class Guest:
     def __init__(self, bridge: Any) -> None:
         self.bridge = bridge
         self.wrote = Wrote(0, 0)
+        # Whether the code that now runs has been given integers of 64 bits.
+        self.is_widened = False
 
     def serve(self) -> None:
         self._place_files(msgspec.msgpack.decode(self.bridge.nextRequest().to_bytes(), type=Offer))
@@ -84,9 +86,10 @@ class Guest:
 
     def _receive(self) -> ToChild:
         request: ToChild = TO_CHILD.decode(self.bridge.nextRequest().to_bytes())
-        if isinstance(request, Open):
-            cells = (cell for source in request.sources for cell in source.cells)
-            if any(map(gaps.MAY_OVERFLOW.search, cells)):
+        if isinstance(request, Run):
+            self.is_widened = request.setup.wide_integers
+            # Code that names the narrow type itself is never widened, so an overflow may be ours.
+            if not request.setup.candidate.narrow_integers:
                 self._write(messages.NarrowIntegers())
         return request
 
@@ -95,7 +98,7 @@ class Guest:
             self.wrote = wrote
             self._write(wrote)
         problem = getattr(message, "problem", None)
-        if problem and gaps.is_about_narrow_integers(problem.message):
+        if problem and self.is_widened and gaps.is_about_narrow_integers(problem.message):
             self._write(messages.NarrowIntegers())
         self._write(message)
 

@@ -1,3 +1,3 @@
-function root = rms(values, varargin)
-  root = sqrt(autograder_reduce("mean", abs(values) .^ 2, varargin{:}));
+function magnitude = rms(varargin)
+  magnitude = autograder_magnitude(varargin{:});
 end

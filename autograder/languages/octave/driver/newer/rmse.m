@@ -1,3 +1,3 @@
-function root = rmse(forecast, actual, varargin)
-  root = sqrt(autograder_reduce("mean", abs(forecast - actual) .^ 2, varargin{:}));
+function magnitude = rmse(forecast, actual, varargin)
+  magnitude = autograder_magnitude(forecast - actual, varargin{:});
 end
