@@ -123,3 +123,49 @@ def test_a_forbidden_library_costs_the_function_that_calls_it_and_no_other(
     at_home = checker.mark(work).exercises[0]
     assert (at_home.status, at_home.score) == ("failed", 2.5)
     assert "Write the calculation out yourself" in text_of(at_home)
+
+
+DESCENT = """import numpy as np
+def gradientDescent({parameters}):
+    {start}
+    for step in range(steps):
+        theta = theta - rate * X.T @ (X @ theta - y) / len(y)
+        history.append(np.mean((X @ theta - y) ** 2) / 2)
+        {report}
+    return {result}
+"""
+PLAIN = {
+    "parameters": "X, y, theta, rate, steps",
+    "start": "history = []",
+    "report": "",
+    "result": "theta, history",
+}
+
+
+@pytest.mark.parametrize(
+    ("changes", "points", "words"),
+    [
+        ({"parameters": "X, y, theta, steps, rate"}, 28, "in your order"),
+        ({"report": "if step % (steps // 10) == 0: print(step)"}, 28, "only prints raises Zero"),
+        ({"report": "print(step); 1 / 0"}, 0, "ZeroDivisionError"),
+        ({"result": "{'theta': theta, 'costs': history}"}, 28, "not inside a dict"),
+        ({"result": "theta, dict(enumerate(history))"}, 28, "not inside a dict"),
+        ({"result": "{'theta': theta + 1, 'costs': history}"}, 0, "it is a dict"),
+        ({"parameters": "X, y, theta, rate, steps, history=[]", "start": ""}, 23, "earlier calls"),
+    ],
+)
+def test_right_steps_with_a_fault_beside_them_keep_most_points(mark, changes, points, words):
+    (result,) = mark(DESCENT.format(**PLAIN | changes), "gradientDescent").exercises
+    assert (result.score, words in text_of(result)) == (points, True), text_of(result)
+
+
+def test_a_model_may_keep_its_history_on_itself(mark):
+    method = DESCENT.format(**PLAIN | {"start": "history = self.history"})
+    method = method.replace("import numpy as np", "").replace("(X, y,", "(self, X, y,")
+    source = "import numpy as np\nclass Model:\n  def __init__(self): self.history = []"
+    assert mark(source + method.replace("\n", "\n  "), "gradientDescent").score == 30
+
+
+def test_an_arrays_ptp_works_as_it_used_to(mark):
+    card = mark("def rms(a, b):\n    return ((a - b) ** 2).mean() ** 0.5 + 0 * a.ptp()", "rms")
+    assert (card.score, "array.ptp" in listed(card)) == (15, True)

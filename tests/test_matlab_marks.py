@@ -203,13 +203,29 @@ def test_code_that_needs_what_octave_lacks_is_held(grader, tmp_path, body, lacki
         ("theta = invv(X' * X) * X' * y;", "It calls invv"),
         ("theta = mvregress_of_some_toolbox(X, y);", "It calls mvregress_of_some_toolbox"),
         ("symbols_of_some_toolbox a b\ntheta = X \\ y;", "It calls symbols_of_some_toolbox"),
-        ("theta = X \\ y + 0 * cumsum(1, 'some_option');", "Octave refuses an option"),
+        ("theta = X \\ y + 0 * cumsum(1, 'some_option');", "Octave refuses this use"),
+        ("[theta, more] = median(y);", "Octave refuses this use"),
     ],
 )
 def test_what_matlab_may_know_is_listed_and_not_held(grader, tmp_path, body, why_listed):
     card = grader.mark(write_matlab(tmp_path, normalEqn=body), "normalEqn")
     assert (card.holds, card.exercises[0].status) == ([], "error")
     assert why_listed in listed(card) and bool(why_listed) == bool(listed(card))
+
+
+def test_std_gives_the_mean_too_as_in_newer_matlab(grader, tmp_path):
+    body = "[sigma, mu] = std(X);\nZ = (X - mu) ./ sigma;"
+    assert marked(grader, tmp_path, "featureNormalize", body).score == 20
+
+
+@pytest.mark.parametrize("rows", ["order", "order + 1"])
+def test_row_numbers_may_count_from_0_or_from_1(tmp_path, rows):
+    code = f"""function [A, a, B, b] = trainTestSplit(X, y, order, m)
+        X = X({rows}, :); y = y({rows});
+        A = X(1:m, :); a = y(1:m); B = X(m + 1:end, :); b = y(m + 1:end);"""
+    with Marker(Course(ROOT).assignment("regression_in_practice"), hidden=True) as marker:
+        card = marker.mark(write_files(tmp_path, {"trainTestSplit.m": code}), "trainTestSplit")
+    assert card.score == 8
 
 
 def test_a_function_may_call_a_script_and_load_a_file(grader, tmp_path):

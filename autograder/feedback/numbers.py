@@ -11,6 +11,8 @@ from autograder.wording import Message, _, message
 def shape_name(shape: Sequence[int]) -> Message:
     if len(shape) > 1:
         return message("a {size} array", size=" x ".join(map(str, shape)))
+    if shape and not shape[0]:
+        return message("empty")
     return message("{count} numbers", count=shape[0]) if shape else message("one number")
 
 

@@ -19,6 +19,13 @@ REASONS: dict[type, str] = {
     ),
     reasons.OtherReturns: N_("It should return {documented}, but it returns {given}."),
     reasons.ReturnsNothing: N_("It should return {documented}, but it returns nothing."),
+    reasons.Wrapped: N_(
+        "It should return {documented} as plain numbers or arrays, and not inside a dict, a "
+        "further pair or text."
+    ),
+    reasons.PrintingRaises: N_(
+        "A statement that only prints raises {problem} ({place}). The rest was marked without it."
+    ),
     reasons.IsNothing: N_("{value} must hold numbers, but it holds nothing."),
     reasons.NotNumbers: N_("{value} must hold numbers, but it is a {type_name}."),
     reasons.WrongShape: N_("{value} should be {expected}, but it is {given}."),
@@ -49,6 +56,10 @@ OBSERVATIONS: dict[type, str] = {
     found.FactorOfRows: N_(
         "{value} is always {formula} times the right value, where m is the number of rows."
     ),
+    found.KeepsEarlierCalls: N_(
+        "{value} still holds the entries of earlier calls. Start it empty inside the function, "
+        "and not outside it or as a parameter's default."
+    ),
     found.Imprecise: N_(
         "{value} is close but not exact. Look for rounding, single precision, or a small "
         "constant added."
@@ -70,6 +81,7 @@ NOTES: dict[type, str] = {
         "It was given {names}, which it should work out from the documented arguments."
     ),
     found.GivenTable: N_("It was given a table with labels, but the documented type is an array."),
+    found.CountedFromOne: N_("Called with {names} counting from 1, to suit your code."),
     found.RunAsDefined: N_(
         "Later code reuses a name that it needs, so it was run as things stood where it is defined."
     ),

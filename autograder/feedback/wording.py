@@ -129,7 +129,11 @@ def _derived_fields(finding: Struct, language: Language) -> dict[str, object]:
         case found.FactorOfRows(factor=factor, power=power):
             number = f"{factor:.4g}"
             return {"formula": ("" if number == "1" else f"{number} * ") + POWERS_OF_M[power]}
-        case found.Skipped(problem) | found.RaisesAsDocumented(problem):
+        case (
+            found.Skipped(problem)
+            | found.RaisesAsDocumented(problem)
+            | reasons.PrintingRaises(problem)
+        ):
             return {"place": problem.location or message("an unknown line")}
     return {}
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from autograder.protocol.messages import Candidate, Returned, Setup
+from autograder.protocol.problems import Problem
 from autograder.protocol.value_types import Numbers
 from autograder.protocol.values import array_of, pack_argument
 
@@ -42,12 +43,17 @@ class Approach(Struct, frozen=True):
 
     # A convention: the form of each argument.
     forms: tuple[str, ...] = ()
+    # The arguments that hold indexes, and are passed counting from 1.
+    from_one: tuple[int, ...] = ()
 
     # Another contract. `slots` says what each of its own parameters receives.
     slots: tuple[int | Measure, ...] = ()
     globals: tuple[Measure, ...] = ()
     tables: tuple[int, ...] = ()
     trim: Trim | None = None
+    unwraps: bool = False
+    # What a statement that only prints raised on a public call. Such statements are then guarded.
+    printing_error: Problem | None = None
 
     # How it is loaded. `Setup` explains each.
     stand_ins: tuple[str, ...] = ()
@@ -62,7 +68,8 @@ class Approach(Struct, frozen=True):
 
     @property
     def keeps_contract(self) -> bool:
-        return not (self.slots or self.globals or self.tables or self.trim)
+        has_other_arguments = self.slots or self.globals or self.tables or self.trim
+        return not (has_other_arguments or self.unwraps or self.printing_error)
 
     @property
     def sizes(self) -> tuple[Measure, ...]:
@@ -85,6 +92,8 @@ class Approach(Struct, frozen=True):
             old_library=self.old_library,
             as_defined=self.as_defined,
             wide_integers=self.wide_integers,
+            guards_printing=self.printing_error is not None,
+            unwraps=self.unwraps,
             globals=tuple(size.name for size in self.globals),
             forbid=self.forbid,
             asks_for_helpers=self.asks_for_helpers,
@@ -93,6 +102,8 @@ class Approach(Struct, frozen=True):
     def arguments(self, documented: Sequence[Numbers]) -> list[Numbers]:
         """One call's arguments as they are sent."""
         values = list(documented)
+        for place in self.from_one:
+            values[place] = pack_argument(array_of(values[place]).astype(int) + 1)
         if self.keeps_contract:
             return values
         if self.trim:

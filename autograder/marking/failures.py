@@ -12,7 +12,7 @@ from autograder.marking.comparison import agreeing, flat
 from autograder.marking.key import MAIN, Check, Expectation, Values
 from autograder.marking.scorecard import Entry, Excerpt, Failure
 from autograder.protocol.problems import TIMEOUTS, Problem
-from autograder.protocol.value_types import Numbers
+from autograder.protocol.value_types import Handle, Numbers
 from autograder.protocol.values import NOTHING
 
 MAX_SHOWN = 24
@@ -82,7 +82,7 @@ def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failu
     reply = attempt.returned[unmet.call]
     if reply.problem:
         return failure_from(reply.problem)
-    if attempt.layout.returned == 1 and NOTHING in (attempt.outputs[unmet.call] or ()):
+    if reply.parts == [Handle(NOTHING)]:
         return Failure(
             "wrong form", reason=reasons.ReturnsNothing(reasons.Returns(exercise.returns))
         )
@@ -123,6 +123,10 @@ def _other_contract(attempt: Attempt, exercise: Exercise) -> reasons.AnyReason:
         names = dict(zip(layout.places, exercise.returns, strict=True))
         given = reasons.Returns(tuple(map(names.get, range(layout.returned))))
         return reasons.OtherReturns(reasons.Returns(exercise.returns), given)
+    if approach.printing_error:
+        return reasons.PrintingRaises(approach.printing_error)
+    if approach.unwraps:
+        return reasons.Wrapped(reasons.Returns(exercise.returns))
     if approach.globals:
         return reasons.NeedsGlobals(tuple(size.name for size in approach.globals))
     if approach.tables:

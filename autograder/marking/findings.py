@@ -97,6 +97,10 @@ class FactorOfRows(Observation, frozen=True):
     power: float
 
 
+class KeepsEarlierCalls(Observation, frozen=True):
+    value: str
+
+
 class Imprecise(Observation, frozen=True):
     value: str
 
@@ -142,6 +146,10 @@ class GivenSizes(Note, frozen=True):
 
 class GivenTable(Note, frozen=True):
     pass
+
+
+class CountedFromOne(Note, frozen=True):
+    names: tuple[str, ...]
 
 
 class RunAsDefined(Note, frozen=True):
@@ -282,6 +290,7 @@ Finding = (
     | NeverFinite
     | ConstantFactor
     | FactorOfRows
+    | KeepsEarlierCalls
     | Imprecise
     | FirstDifference
     | Graded
@@ -291,6 +300,7 @@ Finding = (
     | CalledInOwnOrder
     | GivenSizes
     | GivenTable
+    | CountedFromOne
     | RunAsDefined
     | JudgedApart
     | Skipped

@@ -49,7 +49,7 @@ def how_it_was_run(trial: Trial, exercise: Exercise) -> Iterator[found.Finding]:
     attempt = trial.attempt
     public = [attempt.returned[call] for call in attempt.public_calls]
     yield from _how_it_was_called(trial.approach, exercise)
-    has_stood_in = attempt.is_cut_short or any(reply.stood_in is not None for reply in public)
+    has_stood_in = attempt.replies.stopped or any(reply.stood_in is not None for reply in public)
     uses_stand_ins = trial.approach.stand_ins and (has_stood_in or trial.approach.asks_for_helpers)
     if trial.awaited_helpers:
         yield found.FixHelperFirst(trial.awaited_helpers, exercise.name)
@@ -73,6 +73,8 @@ def _how_it_was_called(approach: Approach, exercise: Exercise) -> Iterator[found
         yield found.GivenSizes(tuple(size.name for size in approach.sizes))
     if approach.tables:
         yield found.GivenTable()
+    if approach.from_one:
+        yield found.CountedFromOne(tuple(exercise.parameters[place] for place in approach.from_one))
     if approach.as_defined:
         yield found.RunAsDefined()
 

@@ -1,5 +1,6 @@
 """What the numbers show where no known mistake explains them. Only public calls are used."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -60,12 +61,16 @@ def _about_the_call(attempt: Attempt, exercise: Exercise) -> Iterator[found.Find
     error = attempt.first_public_error or attempt.replies.loaded.problem
     if variables := attempt.outside_variables:
         yield found.ReadsOutside(variables[:MAX_NAMES])
-    elif error and not other_installation(attempt):
+    is_about_them = variables and error and error.kind == "undefined_name"
+    if error and not (is_about_them or other_installation(attempt)):
         yield found.ErrorMeaning(error)
 
 
 def _about_value(attempt: Attempt, part: int, name: str) -> Iterator[found.Finding]:
     calls = attempt.public_calls
+    if _grows(attempt, part):
+        yield found.KeepsEarlierCalls(name)
+        return
     right = len(calls) - len(attempt.wrong[part].intersection(calls))
     if right > 1:
         yield found.RightOnSome(name, right, len(calls))
@@ -81,6 +86,14 @@ def _about_value(attempt: Attempt, part: int, name: str) -> Iterator[found.Findi
         yield found.Imprecise(name)
     else:
         yield from _partly_right(attempt, part, name)
+
+
+def _grows(attempt: Attempt, part: int) -> bool:
+    """True if each call's value is the last call's with more entries."""
+    values = [attempt.part(call, part) for call in attempt.public_calls]
+    data = [each.data for each in values if isinstance(each, Values) and each.data]
+    pairs = itertools.pairwise(data)
+    return len(data) > 2 and all(later != one and later.startswith(one) for one, later in pairs)
 
 
 def _pairs(attempt: Attempt, part: int) -> Pairs:

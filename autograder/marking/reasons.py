@@ -63,6 +63,14 @@ class ReturnsNothing(Reason, frozen=True):
     documented: Returns
 
 
+class Wrapped(Reason, frozen=True):
+    documented: Returns
+
+
+class PrintingRaises(Reason, frozen=True):
+    problem: Problem
+
+
 class IsNothing(Reason, frozen=True):
     value: str
 
@@ -103,6 +111,8 @@ AnyReason = (
     | NeedsTable
     | OtherReturns
     | ReturnsNothing
+    | Wrapped
+    | PrintingRaises
     | IsNothing
     | NotNumbers
     | WrongShape

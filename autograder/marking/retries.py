@@ -9,6 +9,8 @@ from autograder.marking.approach import Approach
 from autograder.marking.sizes import order_by_names, readings_of, slots_with_sizes
 from autograder.marking.trial import Trial
 from autograder.protocol.problems import Problem
+from autograder.protocol.value_types import Handle
+from autograder.protocol.values import NOTHING
 
 # Top-level code that was left out could have prevented an error of one of these kinds.
 LACKS = frozenset(
@@ -70,6 +72,42 @@ def own_order(now: Situation) -> Iterator[Approach]:
     order = order_by_names(now.approach.candidate.parameters[:count], now.exercise)
     if order != tuple(sorted(order)):
         yield now.approach.but(slots=order)
+
+
+def swapped_numbers(now: Situation) -> Iterator[Approach]:
+    """Its two single numbers, such as a rate and a count, have other names and may be swapped."""
+    attempt, documented = now.best.attempt, now.exercise.parameters
+    if now.approach.slots or attempt.right_calls or not attempt.calls:
+        return
+    places = [place for place, each in enumerate(attempt.key.calls[0].arguments) if each.plain]
+    own = now.approach.candidate.parameters
+    if len(places) == 2 and not any(documented[place] in own for place in places):
+        other = dict(zip(places, reversed(places), strict=True))
+        yield now.approach.but(slots=tuple(other.get(i, i) for i in range(len(documented))))
+
+
+def counting_from_one(now: Situation) -> Iterator[Approach]:
+    """Its language counts from 1, and an argument may hold indexes that count from 0."""
+    calls = now.best.attempt.key.calls
+    if now.approach.candidate.first_index != 1 or now.best.attempt.right_calls:
+        return
+    for place, values in enumerate(zip(*(call.arguments for call in calls), strict=True)):
+        if all(each.kind == "int" and len(each.shape) == 1 for each in values):
+            yield now.approach.but(from_one=(place,))
+
+
+def guarded_printing(now: Situation) -> Iterator[Approach]:
+    """Its error may come from a line that only reports progress."""
+    error = now.best.attempt.first_public_error
+    if error and now.approach.candidate.prints and not now.approach.printing_error:
+        yield now.approach.but(printing_error=error)
+
+
+def unwrapped_result(now: Situation) -> Iterator[Approach]:
+    """It returns something that is not numbers, and may hold them."""
+    parts = (part for reply in now.best.attempt.returned for part in reply.parts)
+    if any(isinstance(part, Handle) and part.type_name != NOTHING for part in parts):
+        yield now.approach.but(unwraps=True)
 
 
 def added_sizes(now: Situation) -> Iterator[Approach]:
@@ -152,7 +190,12 @@ RETRIES = (
     ),
     Retry(global_sizes),
     Retry(tables, needs_proof=True),
+    Retry(swapped_numbers, needs_proof=True),
+    Retry(counting_from_one, needs_proof=True),
+    Retry(unwrapped_result, needs_proof=True),
     Retry(whole_file),
+    # This comes last, since an error that another retry cures was no fault of the printing.
+    Retry(guarded_printing, needs_proof=True),
 )
 
 

@@ -69,6 +69,10 @@ class Candidate(Struct, frozen=True, omit_defaults=True):
     makes_matrix: bool = False
     # It uses what only a table with labels has, so the form "table" may suit it.
     uses_table: bool = False
+    # It prints, and so may fail in a statement on which no result depends.
+    prints: bool = False
+    # Its language's index of a vector's first entry.
+    first_index: Count = 0
     # The runtime's integers are narrower than on a student's machine, and `Setup` can widen them.
     narrow_integers: bool = False
 
@@ -101,6 +105,10 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     asks_for_helpers: bool = False
     # Integers that the runtime would give 32 bits get 64.
     wide_integers: bool = False
+    # Go on past an error in a statement that only prints.
+    guards_printing: bool = False
+    # Take the numbers out of a result that is a dict, nested pairs or text.
+    unwraps: bool = False
 
 
 class Open(Struct, tag=True):

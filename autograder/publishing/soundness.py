@@ -119,6 +119,7 @@ def _of_mistake(mistake: Mistake, result: ExerciseResult, marker: RehearsedMarke
     cap = result.max_score * marker.assignment.settings.marks.wrong_keeps_at_most
     if mistake.kind == "wrong" and result.score > cap + ROUNDING:
         return _('the main value of {id} is right, so it needs kind="slip".', id=mistake.id)
-    if mistake.price and not result.score:
+    # A version that only shows its symptom may be too little work to be paid the price.
+    if mistake.price and not result.score and mistake.match != "symptom":
         return _("the mistake {id} has a price, but earns nothing.", id=mistake.id)
     return None

@@ -122,10 +122,18 @@ class Bundle:
         for name in sorted(self.stand_ins - taken):
             self._add(shims.stand_in(name))
         for name in sorted(self.others - taken):
-            if shim := shims.shim_for(name, self.others, self.setup.forbid):
+            is_newer = name in shims.REDUCTIONS and self._is_used_as_in_newer_matlab(name)
+            if shim := shims.shim_for(name, self.setup.forbid, is_newer=is_newer):
                 self._add(shim)
         if "display" not in taken:
             self._add(shims.DISPLAY)
+
+    def _is_used_as_in_newer_matlab(self, name: str) -> bool:
+        """As in `sum(A, "all")` and `[sigma, mu] = std(A)`."""
+        if not shims.NEWER_OPTIONS.isdisjoint(self.others):
+            return True
+        texts = (function.file.text for function in self.names)
+        return name in ("std", "var") and any(map(shims.SPREAD_AND_MEAN.search, texts))
 
     def _look_up(self, name: str, caller: Definition) -> Definition | None:
         """The function that `name` means, as MATLAB would find it, or else the nearest one."""

@@ -147,7 +147,7 @@ class Caller:
         name = problem.subject
         if failure.message.startswith("operator +") and function.adds_strings(place.line):
             return structs.replace(problem, kind="unsupported", subject='"..." + "..."')
-        if errors.REFUSED_OPTION.search(failure.message) and function.has_text_on(place.line):
+        if errors.may_suit_matlab(failure, self.bundle):
             return structs.replace(problem, kind="library_version")
         if problem.kind != "undefined_name" or not function.calls(name):
             return problem

@@ -14,6 +14,7 @@ UNDEFINED = re.compile(r"(?:feval: function )?'([A-Za-z_]\w{0,99})' (?:undefined
 REFUSED_OPTION = re.compile(
     r"^Invalid call to|^\w+: .*(?i:unrecognized|unknown|invalid|DIM must|must be|wrong type)"
 )
+TOO_MANY = re.compile(r"^(\w+): function called with too many")
 TOO_FEW_OUTPUTS = re.compile("undefined in return list|too many outputs")
 # These count the lines of a bundle, which the student has never seen.
 PLACE_IN_BUNDLE = re.compile(r" near line \d+(, column \d+| of file [^\n]*)?")
@@ -23,6 +24,14 @@ PARSE_ERROR_LINE = re.compile(r"near line (\d+)")
 def undefined_name(failure: Failure) -> str | None:
     found = UNDEFINED.match(failure.message)
     return found[1] if found else None
+
+
+def may_suit_matlab(failure: Failure, bundle: Bundle) -> bool:
+    """True if one of Octave's functions refuses an option or an output that MATLAB's may have."""
+    if called := TOO_MANY.match(failure.message):
+        return called[1] in bundle.others
+    function, place = where_raised(failure, bundle)
+    return bool(REFUSED_OPTION.search(failure.message)) and function.has_text_on(place.line)
 
 
 def where_raised(failure: Failure, bundle: Bundle) -> tuple[Definition, Location]:

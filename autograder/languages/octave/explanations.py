@@ -105,6 +105,13 @@ MEANINGS = {
     r"max_recursion_depth": N_(
         "It calls itself without end. A function of yours hides MATLAB's own of the same name."
     ),
+    r"^parse error: .*: return +\w": N_(
+        "`return` takes no value. Assign the result to the output that the first line names."
+    ),
+    r"^parse error: .*\w\[": N_("An index goes in round brackets, as in v(1)."),
+    r"^parse error: .*\b\d+[A-Za-z]\b": N_(
+        "MATLAB needs a * in every product: write 2 * m, and not 2m."
+    ),
     r"(?s)^parse error.*[，；（）＝’‘“”：＊－]": N_(
         "That character comes from a keyboard set for another language, or from a word "
         "processor. Type it again as plain ASCII."
@@ -125,8 +132,8 @@ def explanation_of(problem: Problem) -> Message | None:
             )
         case "library_version":
             return message(
-                "GNU Octave refuses an option here. If MATLAB accepts it, have the instructor "
-                "run the code in MATLAB and enter the mark."
+                "GNU Octave refuses this use of one of its functions. If MATLAB accepts it, have "
+                "the instructor run the code in MATLAB and enter the mark."
             )
         case "not_implemented":
             return message("Take out the line that calls `error` once your code is there.")

@@ -104,6 +104,7 @@ def _candidate(
         ignores=tuple(i for i, name in enumerate(parameters) if name not in read),
         digest=hashlib.sha256(f"{parameters} {code}".encode(errors="replace")).hexdigest()[:16],
         keeps_ours=ours,
+        first_index=1,
     )
 
 

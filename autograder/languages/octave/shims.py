@@ -4,6 +4,8 @@ Each is one line that hands over to a file in driver/. They are local to a bundl
 library never sees them.
 """
 
+import re
+
 from autograder.languages.octave.tokens import words
 from autograder.languages.stand_in import FIRST_TOKEN
 
@@ -24,6 +26,7 @@ IMAGINARY_UNITS = words("I J")
 UNDEFINED = "Octave:undefined-function"
 REDUCTIONS = words("all any max mean median min prod std sum var")
 NEWER_OPTIONS = frozenset({"all", "omitnan", "omitmissing", "includenan"})
+SPREAD_AND_MEAN = re.compile(r"\] *= *(std|var)\b")
 
 # Octave calls this for each statement that lacks its semicolon.
 DISPLAY = "function display(value), autograder_show(inputname(1, false), value); end"
@@ -36,13 +39,13 @@ def stand_in(name: str) -> str:
     )
 
 
-def shim_for(name: str, mentioned: set[str], forbid: tuple[str, ...]) -> str | None:
+def shim_for(name: str, forbid: tuple[str, ...], *, is_newer: bool) -> str | None:
     """What takes the place of one of MATLAB's own functions, if anything does."""
     if name in forbid:
         return _handing_over(name, "autograder_forbid")
     if name in IGNORED:
         return _handing_over(name, "autograder_ignore")
-    if name in REDUCTIONS and not NEWER_OPTIONS.isdisjoint(mentioned):
+    if is_newer:
         return _handing_over(name, "autograder_reduce")
     if name in IMAGINARY_UNITS:
         return raising(name, UNDEFINED, f"'{name}' undefined")

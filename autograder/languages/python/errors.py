@@ -18,7 +18,7 @@ TABLE_ATTRIBUTES = frozenset(
     | {"sub", "div", "mul", "pow", "subtract", "divide", "multiply"}
 )
 REMOVED_METHODS = {
-    "numpy": {"itemset", "ptp", "newbyteorder", "tostring"},
+    "numpy": {"itemset", "newbyteorder", "tostring"},
     "pandas": {"as_matrix", "ix", "iteritems", "append", "applymap", "get_values", "mad"},
 }
 LIKENESS_OF_A_TYPING_SLIP = 0.8
@@ -67,6 +67,8 @@ def _about_attribute(owner: object, name: str, text: str) -> Kind:
             return "library_version", library
         return "missing_member", name
     library = type(owner).__module__.partition(".")[0]
+    if (library, name) == ("numpy", "ptp"):
+        return "old_library", library
     if name in REMOVED_METHODS.get(library, ()):
         return "library_version", library
     if library == "numpy" and name in TABLE_ATTRIBUTES:

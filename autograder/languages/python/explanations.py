@@ -32,6 +32,45 @@ MEANINGS = {
     r"Cannot interpret '\d+' as a data type": N_(
         "A shape is one argument: np.zeros((rows, columns))."
     ),
+    r"'module' object is not callable": N_(
+        "`import name` gives the whole file. To call the function in it, write "
+        "`from name import name`."
+    ),
+    r"'(builtin_function_or_method|method)'": N_(
+        "A method is used without its brackets. Write a.mean() where you have a.mean."
+    ),
+    r"does not have enough dimensions": N_(
+        "One side of @ is not an array. Look for a single number, a method without its brackets, "
+        "or ^, which is not a power in Python."
+    ),
+    r"^UnboundLocalError": N_(
+        "A variable is read before it has a value. Give it one before the loop or the `if`, and "
+        "do not give it the name of a function that you call, such as sum."
+    ),
+    r"'numpy.ndarray' object has no attribute 'append'": N_(
+        "An array cannot grow. Start with a list, or assign to an entry, as in a[i] = value."
+    ),
+    r"'(int|numpy.\w+)' object is not iterable": N_(
+        "One number stands where several are needed. A loop over n indexes is `for i in range(n)`."
+    ),
+    r"cannot be interpreted as an integer|only integer scalar arrays": N_(
+        "range() and an array's shape take whole numbers. Print what you give them, and check the "
+        "order of the arguments."
+    ),
+    r"truth value of an array": N_(
+        "An `if`, or Python's own min or max, is given a whole array. numpy's min and max take "
+        "arrays, and an axis."
+    ),
+    r"cannot reshape array": N_(
+        "The checks use data of many sizes. Take each size from the arguments, and type in none."
+    ),
+    r"'NoneType'": N_(
+        "A value is None. Look for a function that returns nothing, as print and append do."
+    ),
+    r"invalid decimal literal": N_("Python needs a * in every product: write 2 * m, and not 2m."),
+    r"^(Tab|Indentation)Error": N_(
+        "The lines of one block must start in the same column. Indent with spaces, and no tabs."
+    ),
     r"object is not callable": N_(
         "A value is used as a function. Look for a missing *, round brackets for an index, or a "
         "variable that has a function's name, such as sum."

@@ -26,6 +26,7 @@ from autograder.languages.python.parsing import (
     Statement,
     is_stub,
 )
+from autograder.languages.python.printing import may_print
 from autograder.languages.python.templates import only_prepares
 from autograder.protocol.messages import MAX_CANDIDATES, Candidate, Found, Naming
 from autograder.protocol.problems import Location
@@ -234,6 +235,7 @@ def _candidate(
         required=None if signature.vararg else max(len(parameters) - len(signature.defaults), 0),
         ignores=tuple(place for place, name in enumerate(listed) if name not in body.reads),
         only_prepares=only_prepares(node, body),
+        prints=may_print(body),
         uses_table=conventions.uses_table(node, body),
     )
 

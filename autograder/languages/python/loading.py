@@ -16,7 +16,7 @@ from typing import Any, Protocol
 
 from autograder.languages.copying import copy_named_file
 from autograder.languages.names import fold
-from autograder.languages.python import drawing, forbidden, old_numpy, wide_integers
+from autograder.languages.python import drawing, forbidden, old_numpy, printing, wide_integers
 from autograder.languages.python.needs import Needs
 from autograder.languages.python.parsing import Program, Statement
 from autograder.languages.python.tracing import Tracer
@@ -122,6 +122,7 @@ class Script:
             for name in self.needs.variables(read)
             if not callable(value := self.names.get(name))
             and not isinstance(value, types.ModuleType)
+            and type(value).__module__ != "logging"
         }
 
     def _choose(self, wanted: set[str]) -> tuple[set[Statement], set[str]]:
@@ -164,7 +165,7 @@ class Script:
         # A constructor that wants data is passed by: the method is given its own.
         for build in (owner, lambda: object.__new__(owner)):
             with contextlib.suppress(BaseException):
-                return getattr(build(), name)
+                return _bound_afresh(build, name)
         return None
 
     def _import_star(self, statement: Statement, node: ast.ImportFrom, names: set[str]) -> None:
@@ -241,6 +242,8 @@ class Script:
         rewritings: list[Callable[[ast.stmt], ast.stmt]] = [_bare] if bare else []
         if setup.old_library:
             rewritings.append(old_numpy.as_before)
+        if setup.guards_printing:
+            rewritings.append(printing.guarded)
         if self.around.watch.is_needed:
             rewritings.append(forbidden.with_calls_noted(setup.forbid))
         if setup.wide_integers:
@@ -254,6 +257,15 @@ class Script:
             code = compile(ast.Module([node], []), label, "exec", flags, dont_inherit=True)
             statement.compiled[key] = code
         return code
+
+
+def _bound_afresh(build: Callable[[], object], name: str) -> object:
+    """An object that keeps a list, such as a history, is made anew for each call."""
+    instance = build()
+    method = getattr(instance, name)
+    if not any(isinstance(each, list) for each in getattr(instance, "__dict__", {}).values()):
+        return method
+    return lambda *arguments, **named: getattr(build(), name)(*arguments, **named)
 
 
 def _exported(module: Any, names: set[str]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Code that was right on an older NumPy is not wrong mathematics, so it still runs here."""
 
 import ast
+import functools
 import math
 import sys
 import types
@@ -85,7 +86,14 @@ def _summed(function: Any, values: Any) -> Any:
     return sum(values)
 
 
-HELPERS = {"__single__": _single, "__summed__": _summed}
+def _ptp_of(owner: Any) -> Any:
+    if hasattr(owner, "ptp") or not isinstance(owner, np.ndarray):
+        return owner.ptp
+    used.add("array.ptp")
+    return functools.partial(np.ptp, owner)
+
+
+HELPERS = {"__single__": _single, "__summed__": _summed, "__ptp_of__": _ptp_of}
 
 
 class _Unwrap(ast.NodeTransformer):
@@ -95,6 +103,8 @@ class _Unwrap(ast.NodeTransformer):
                 ast.Name("sum") | ast.Attribute(_, "sum"), [ast.GeneratorExp() | ast.Name()], []
             ) as call:
                 call.func, call.args = ast.Name("__summed__", ast.Load()), [call.func, *call.args]
+            case ast.Call(ast.Attribute(owner, "ptp")) as call:
+                call.func = through("__ptp_of__", owner)
             case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("math" | "np"), name)) as call:
                 is_numpy = isinstance(call.func, ast.Attribute) and "np." in ast.unparse(call.func)
                 if name in ({"float", "int"} if is_numpy else TAKE_ONE_NUMBER):
@@ -113,6 +123,6 @@ def _wrapped(value: ast.expr) -> ast.expr:
 
 
 def as_before(node: ast.stmt) -> ast.stmt:
-    """The statement with an array of one number taken as a number, and np.sum of a generator."""
+    """The statement with what NumPy once allowed, such as an array of one number as a number."""
     changed: ast.stmt = _Unwrap().visit(node)
     return changed

@@ -32,7 +32,7 @@ def load(
 ) -> Any:
     """The function that is defined at this place in the current folder.
 
-    `how` may set `whole_file`, `as_defined` and `old_library`, as in `Setup`.
+    `how` may set the ways of loading that `Setup` has, such as `whole_file`.
     """
     folder, place = Path.cwd(), Location(file, line, cell)
     sources = read_handin(folder).sources

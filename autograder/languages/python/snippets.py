@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from autograder.protocol.messages import Setup
 from autograder.protocol.value_types import Numbers
 
-LOADING_OPTIONS = ("whole_file", "as_defined", "old_library")
+LOADING_OPTIONS = ("whole_file", "as_defined", "old_library", "guards_printing")
 
 
 def snippet_of(setup: Setup, parameters: Sequence[str], arguments: Sequence[Numbers]) -> str:

@@ -21,6 +21,8 @@ def only_prepares(function: Function, body: Usage) -> bool:
         match node:
             case ast.BinOp() | ast.AugAssign():
                 return False
+            case ast.Subscript(value, _, ast.Load()) if not ast.unparse(value).endswith(".shape"):
+                return False
             case ast.Assign([ast.Subscript()], value) | ast.Call(
                 ast.Attribute(_, "append"), [value]
             ):

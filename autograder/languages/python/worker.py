@@ -22,6 +22,7 @@ from autograder.languages.python.importing import SiblingFinder, Workspace
 from autograder.languages.python.live_calls import LiveCalls
 from autograder.languages.python.parsing import Program
 from autograder.languages.python.tracing import LONGEST_PATH, Tracer
+from autograder.languages.python.unwrapping import unwrapped
 from autograder.languages.stand_in import StandIn
 from autograder.protocol.live import Act, Begin
 from autograder.protocol.messages import (
@@ -237,7 +238,10 @@ class Worker:
                     dict(zip(setup.globals, arguments[len(passed) :], strict=True))
                 )
                 limit = int(self.start.returned_mb * NUMBERS_IN_A_MB)
-                reply.parts = pack_result(self.function(*passed), several_parts, limit)
+                result = self.function(*passed)
+                reply.parts = pack_result(
+                    unwrapped(result) if setup.unwraps else result, several_parts, limit
+                )
             except TooLarge:
                 reply.problem = Problem(kind="returned_too_much", limit=self.start.returned_mb)
             except BaseException as error:

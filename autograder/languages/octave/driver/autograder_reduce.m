@@ -8,5 +8,9 @@ function varargout = autograder_reduce(name, values, varargin)
   if isnumeric(values) && ~any(isnan(values(:)))
     varargin(is({"omitnan", "omitmissing", "includenan"})) = [];
   end
-  [varargout{1:max(nargout, 1)}] = feval(name, values, varargin{:});
+  if nargout == 2 && any(strcmp(name, {"std", "var"}))
+    varargout = {feval(name, values, varargin{:}), mean(values, varargin{2:end})};
+  else
+    [varargout{1:max(nargout, 1)}] = feval(name, values, varargin{:});
+  end
 end
