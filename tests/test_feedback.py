@@ -35,9 +35,9 @@ def cost(body, parameters="X, y, theta"):
     [
         ("return (X @ theta - y", "SyntaxError"),
         ("return 1 / 0", "ZeroDivisionError: division by zero 4 | return 1 / 0"),
-        (f"return str({COST})", "must hold numbers, but it is a str"),
+        (f"return 'J is ' + str({COST})", "must hold numbers, but it is a str"),
         ("return X * 2", "should be one number, but it is a 5 x 2 array"),
-        ("return (X @ theta - y)[:0]", "should be one number, but it is 0 numbers"),
+        ("return (X @ theta - y)[:0]", "should be one number, but it is empty"),
         ("return np.sqrt(-y).sum()", "NaN or infinity"),
         (f"return 3 * {COST}", "always 3 times the right value"),
         (f"return -{COST}", "always -1 times the right value"),

@@ -267,7 +267,7 @@ def test_a_forbidden_library_is_judged_by_what_runs(run, script):
         ("import numpy.absent_part", "library_version", "numpy"),
         ("from numpy import absent_name", "library_version", "numpy"),
         ("return np.alltrue(v)", "library_version", ""),
-        ("return v.ptp()", "library_version", "numpy"),
+        ("return v.itemset(0, 1)", "library_version", "numpy"),
         ("import math; return math.yet_to_come(v)", "library_version", "math"),
         ("import math; return math.sqrtt(v)", "missing_member", "sqrtt"),
         ("return np.sqaure(v)", "missing_member", "sqaure"),
