@@ -4,10 +4,11 @@ import ast
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+from msgspec import structs
 from support import ROOT
 
 from autograder.checking.marker import Marker
-from autograder.course.layout import Course
+from autograder.course.layout import Assignment, Course
 from autograder.feedback.terminal import details
 from autograder.feedback.wording import doubts
 from autograder.languages.handin import HandIn, Source
@@ -70,14 +71,17 @@ def listed(card):
     return " ".join(map(str, doubts(card)))
 
 
-def mark_each(scripts, *, hidden):
+def mark_each(scripts, *, hidden, void=()):
     """The result of one exercise for each (exercise, source)."""
+    marks = structs.replace(ASSIGNMENT.settings.marks, void=void)
+    settings = structs.replace(ASSIGNMENT.settings, marks=marks)
+    assignment = Assignment(ASSIGNMENT.course, ASSIGNMENT.name, settings)
 
     def mark(script):
         exercise, source = script
         return marker.mark(HandIn(None, [Source("work.py", [source])]), exercise).exercises[0]
 
-    with Marker(ASSIGNMENT, hidden=hidden) as marker, ThreadPoolExecutor(2) as pool:
+    with Marker(assignment, hidden=hidden) as marker, ThreadPoolExecutor(2) as pool:
         return list(pool.map(mark, scripts))
 
 

@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 import yaml
-from grading import feedback, grades
+from authoring import built, edit, write
+from grading import feedback, grades, run_here
 from matlab import function, needs_octave, octave, reference, write_files, write_matlab
 from releasing import NAME, WORK, copy_of, run
 from sandboxes import grade_in, held_in, needs_deno
@@ -19,6 +20,12 @@ from autograder.languages.octave.shims import IGNORED
 from autograder.publishing.matlab import matlab_faults, matlab_handout
 
 pytestmark = [needs_octave, pytest.mark.slow]
+
+SAMPLE_DEVIATION = """
+@also_right()
+def featureNormalize(X):
+    return (X - X.mean(0)) / X.std(0, ddof=1), X.mean(0), X.std(0, ddof=1)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +39,26 @@ def release(tmp_path_factory):
 @pytest.fixture
 def mine(release, tmp_path):
     return copy_of(release, tmp_path / "mine")
+
+
+@pytest.fixture(scope="module")
+def built_without_mistakes(tmp_path_factory):
+    """Proving the known mistakes is most of a build, and is not what these tests are about."""
+    course = tmp_path_factory.mktemp("course")
+    left_out = shutil.ignore_patterns(
+        "__pycache__", "regression_in_practice", "mistakes", "advice*"
+    )
+    for name in ("assignments", "solutions", "data", "report_template"):
+        shutil.copytree(ROOT / name, course / name, ignore=left_out)
+    # MATLAB's std divides by m - 1, which only the catalogue makes right.
+    write(course / "solutions" / NAME, {"mistakes/right.py": SAMPLE_DEVIATION})
+    built(course)
+    return course
+
+
+@pytest.fixture
+def small_course(built_without_mistakes, tmp_path):
+    return shutil.copytree(built_without_mistakes, tmp_path / "course")
 
 
 @pytest.fixture
@@ -108,13 +135,12 @@ def test_ci_installs_octave_annotates_a_mistake_and_builds_the_report(mine, tmp_
     assert "3.630" in report and "Octave" in report
 
 
-def test_a_reference_that_disagrees_with_the_key_is_not_released(course, tmp_path):
-    path = course / "solutions" / NAME / "rms.m"
-    path.write_text(reference("rms").replace("sqrt(mean", "(mean"), "utf-8")
-    done = run_autograder("release", "--code", "matlab", "--out", tmp_path / "lab", cwd=course)
+def test_a_reference_that_disagrees_with_the_key_is_not_released(small_course, tmp_path):
+    edit(small_course / "solutions" / NAME / "rms.m", "sqrt(mean", "(mean")
+    done = run_here("release", "--code", "matlab", "--out", tmp_path / "lab", cwd=small_course)
     assert done.returncode == 2 and "rms.m is meant to be right" in done.stderr
     assert not (tmp_path / "lab").exists()
-    done = run_autograder("build", "--check", "--assignment", NAME, cwd=course)
+    done = run_here("build", "--check", "--assignment", NAME, cwd=small_course)
     assert done.returncode == 1 and "rms.m is meant to be right" in done.stdout + done.stderr
 
 
@@ -160,11 +186,11 @@ def test_without_octave_only_matlab_students_are_held_until_it_is_there(tmp_path
     assert "100" in feedback(out, "in_matlab")
 
 
-def test_without_octave_check_names_the_remedy_and_a_course_still_builds(course, no_octave):
-    work = write_matlab(course / "work")
+def test_without_octave_check_names_the_remedy_and_a_course_still_builds(small_course, no_octave):
+    work = write_matlab(small_course / "work")
     done = run_autograder("check", work, env=no_octave)
     assert done.returncode == 2 and "octave-cli is not on the PATH" in done.stderr
-    done = run_autograder("build", "--check", "--assignment", NAME, cwd=course, env=no_octave)
+    done = run_autograder("build", "--check", cwd=small_course, env=no_octave)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "The MATLAB references were not checked" in done.stderr
 
@@ -179,7 +205,8 @@ def test_an_octave_behind_a_script_is_guarded_too(tmp_path, no_octave):
     assert [row["total"] for row in grades(out).values()] == ["100", "100", "100"]
 
 
-def test_a_live_check_holds_matlab_code_and_marks_python(course, tmp_path):
+def test_a_live_check_holds_matlab_code_and_marks_python(small_course, tmp_path):
+    course = small_course
     path = course / "assignments" / NAME / "test_public.py"
     checks = path.read_text("utf-8")
     old = "@points(1)\ndef test_rms_contract"

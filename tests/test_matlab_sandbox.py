@@ -25,7 +25,7 @@ ACCIDENTS = {
     "exit": ("exit(0);", "error"),
     "clear_all": ("clear all", "error"),
     "allocation": ("A = ones(1e9, 1);", "error"),
-    "huge_value": ("J = zeros(1e7, 1); return", "error"),
+    "huge_value": ("J = zeros(1.1e6, 1); return", "error"),
     "huge_message": ("error(repmat(char(200), 1, 1e6));", "error"),
     "scratch_filled": (
         "for i = 1:9, f = fopen(sprintf('f%d', i), 'w'); fwrite(f, blanks(8e6)); fclose(f); end",
@@ -47,7 +47,7 @@ HARMLESS = {
 
 @pytest.mark.parametrize("spawn", ["", "1"], ids=["default", "spawned"])
 def test_an_accident_costs_only_its_own_exercise(autograder, course, tmp_path, spawn):
-    set_limits(course, cpu_seconds=0.25, wall_seconds=2)
+    set_limits(course, cpu_seconds=0.25, wall_seconds=1)
     names = ["loop", "exit", "sleep"] if spawn else list(ACCIDENTS)
     for name in names:
         write_matlab(tmp_path / "class" / name, computeCost=f"{ACCIDENTS[name][0]}\n{RIGHT_COST}")

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.slow
 OPERATORS = [ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.MatMult]
 METHODS = {"mean": "sum", "sum": "mean", "std": "var", "sqrt": "abs", "zeros": "ones"}
 MUTANTS_OF_EACH = 14
+LONG_RUNS = ("test_descent_on_food_trucks", "test_descent_on_housing")
 REFERENCES = [(REFERENCE / f"{name}.py").read_text("utf-8") for name in EXERCISES]
 SOURCES = {
     "reference": "\n".join(REFERENCES).replace("from computeCost import computeCost", ""),
@@ -108,5 +109,8 @@ def test_a_mutant_keeps_full_marks_only_if_it_is_right(exercise):
         chosen += rng.sample(every, min(MUTANTS_OF_EACH, len(every)))
     wrong = [source for source in chosen if not is_right(source, exercise)]
     assert len(wrong) > MUTANTS_OF_EACH
-    results = mark_each([(exercise, source) for source in wrong], hidden=True)
-    assert [each.listing.text for each in results if each.score == each.max_score] == []
+    # Long runs are slow in loops, and matter only to a mutant that passes the other checks.
+    for settings in ({"hidden": False, "void": LONG_RUNS}, {"hidden": True}):
+        results = mark_each([(exercise, source) for source in wrong], **settings)
+        wrong = [s for s, each in zip(wrong, results, strict=True) if each.score == each.max_score]
+    assert wrong == []

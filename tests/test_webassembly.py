@@ -16,7 +16,7 @@ import zipfile
 import pytest
 from grading import EXAMPLES, run_here, totals
 from sandboxes import cost, grade_in, held_in, needs_deno, needs_linux, right_only_if_refused
-from support import ROOT, write_handin
+from support import EXERCISES, ROOT, write_handin
 
 from autograder.protocol.errors import SandboxUnavailable
 from autograder.runtimes import sandbox
@@ -25,6 +25,10 @@ from autograder.runtimes.runtime import Access
 from autograder.runtimes.wasm import cache, clock, deno, offering, pins
 
 pytestmark = [needs_deno, pytest.mark.wasm, pytest.mark.slow]
+
+
+WORKER = "autograder.languages.python.worker"
+ALONE = dict.fromkeys(EXERCISES)
 
 
 def marks(result):
@@ -129,7 +133,7 @@ def test_the_self_test_notices_a_permission(monkeypatch):
     box = sandbox.Sandbox("required", "wasm")
     try:
         with pytest.raises(SandboxUnavailable, match=r"did not refuse Deno\.env"):
-            box.runtime_for(sandbox.WorkerSpec("autograder.languages.python.worker"))
+            box.runtime_for(sandbox.WorkerSpec(WORKER))
     finally:
         box.close()
 
@@ -148,7 +152,9 @@ def test_what_the_runtime_lacks_holds_a_student_and_costs_no_marks(tmp_path):
         "draws": "import matplotlib.pyplot as plt; plt.plot(y); plt.show()",
     }
     for name, body in bodies.items():
-        write_handin(tmp_path / "class" / name, computeCost=cost(body))
+        # After a failure, each further exercise would need a process of its own.
+        others = {} if name in ("does_without", "draws") else ALONE
+        write_handin(tmp_path / "class" / name, **others | {"computeCost": cost(body)})
     grade_in("wasm", tmp_path / "class", tmp_path / "out")
     held = held_in(tmp_path / "out")
     causes = {
@@ -186,7 +192,7 @@ def test_integers_have_64_bits_as_they_do_natively(tmp_path):
     squares = "\n".join(f"assert {each} == 36 * 10**8, {each!r}" for each in SQUARES)
     no_half = "return np.mean((X @ theta - y) ** 2) * (np.array([60000]) ** 2)[0] / 36e8"
     write_handin(tmp_path / "class/right", computeCost=cost(squares))
-    write_handin(tmp_path / "class/no_half", computeCost=cost("", no_half))
+    write_handin(tmp_path / "class/no_half", **ALONE | {"computeCost": cost("", no_half)})
     results = grade_in("wasm", tmp_path / "class", tmp_path / "out")
     assert results["right"]["score"] == 100, results["right"]["exercises"][0]
     assert marks(results["no_half"])[0] == ("computeCost", 10, "failed", ["no-half"])
@@ -196,15 +202,12 @@ def test_integers_have_64_bits_as_they_do_natively(tmp_path):
 def made_up_site(tmp_path):
     """A copy of the runtime whose `pandas` is a made-up wheel, served on this machine."""
     folder = tmp_path / "cache" / cache.runtime_folder().name
+    cache.snapshot(cache.fetched_runtime(), WORKER)
     shutil.copytree(cache.fetched_runtime(), folder, ignore=leaving_libraries_and_old_snapshots)
     (site := tmp_path / "site").mkdir()
     listing = json.loads((folder / "pyodide-lock.json").read_bytes())
-    modules = {
-        "pandas": "from pytz import HALF",
-        "pytz": "HALF = 0.5",
-        "python-dateutil": "",
-        "six": "",
-    }
+    listing["packages"]["pandas"]["depends"] = ["numpy", "pytz"]
+    modules = {"pandas": "from pytz import HALF", "pytz": "HALF = 0.5"}
     for name, source in modules.items():
         package = listing["packages"][name]
         with zipfile.ZipFile(site / package["file_name"], "w") as wheel:
@@ -220,7 +223,7 @@ def made_up_site(tmp_path):
 
 
 def leaving_libraries_and_old_snapshots(folder, names):
-    current = cache._engine_digest("autograder.languages.python.worker")
+    current = cache._engine_digest(WORKER)
     if os.path.basename(folder) == cache.SNAPSHOTS:  # noqa: PTH119
         return [name for name in names if name != current]
     return ["libraries"]
@@ -229,7 +232,8 @@ def leaving_libraries_and_old_snapshots(folder, names):
 def test_a_library_is_fetched_when_needed_and_then_works_offline(made_up_site, tmp_path):
     site, variables = made_up_site
     using = cost("import pandas", "return pandas.HALF * np.mean((X @ theta - y) ** 2)")
-    handins, out = write_handin(tmp_path / "class/a", computeCost=using).parent, tmp_path / "out"
+    handins, out = tmp_path / "class", tmp_path / "out"
+    write_handin(handins / "a", **ALONE | {"computeCost": using})
     wheel = next(site.glob("pandas*"))
     genuine = wheel.read_bytes()
     wheel.write_bytes(genuine + b"tampered")
@@ -238,10 +242,10 @@ def test_a_library_is_fetched_when_needed_and_then_works_offline(made_up_site, t
 
     wheel.write_bytes(genuine)
     grade_in("wasm", handins, out, env=variables)
-    assert totals(out) == {"a": "100"}
+    assert totals(out) == {"a": "20"}
 
     shutil.rmtree(site)
-    assert grade_in("wasm", handins, tmp_path / "again", env=variables)["a"]["score"] == 100
+    assert grade_in("wasm", handins, tmp_path / "again", env=variables)["a"]["score"] == 20
 
 
 def test_reports_are_built_from_the_codes_own_numbers(tmp_path):
@@ -320,7 +324,7 @@ def test_a_minute_here_counts_as_the_seconds_that_it_takes_natively(
 
 def test_one_snapshot_serves_installations_at_paths_of_any_length(tmp_path):
     handins = write_handin(tmp_path / "class/a").parent
-    assert grade_in("wasm", handins, tmp_path / "here")["a"]["score"] == 100
+    cache.snapshot(cache.fetched_runtime(), WORKER)
     elsewhere = tmp_path / ("a-long-name" * 12)
     shutil.copytree(ROOT / "autograder", elsewhere / "autograder")
     moved = grade_in("wasm", handins, tmp_path / "there", "--course", ROOT, cwd=elsewhere)
