@@ -138,10 +138,7 @@ class Merger:
         return handin
 
     def _take(self, row: Row, new: KeptHandIn, *, outright: bool) -> KeptHandIn:
-        """Enter a hand-in in a row, as the one that counts or as a replaced one.
-
-        Given `outright`, it counts even if it is the earlier, which undoes a wrong download.
-        """
+        """Enter a hand-in in a row, as the one that counts or as a replaced one."""
         current = row.handin
         if current is None:
             row.handin = new
@@ -151,22 +148,25 @@ class Merger:
                 new = structs.replace(new, folder=other.folder)
         if _is_same(new, current):
             row.handin = _with_lateness_of(current, new)
-            return new
+        else:
+            self._choose(row, current, new, outright=outright)
+        return new
+
+    def _choose(self, row: Row, current: KeptHandIn, new: KeptHandIn, *, outright: bool) -> None:
+        """Given `outright`, `new` counts even if it is the earlier, to undo a wrong download."""
+        before = next((other for other in row.replaced if _is_same(new, other)), None)
         others = [other for other in row.replaced if not _is_same(new, other)]
-        seen = len(others) < len(row.replaced)
+        is_later = self._outranks(new, current, seen=before is not None)
         # Deleting a kept hand-in is how an instructor goes back to an earlier one.
-        if seen and current.folder and not self.is_kept(current):
+        if before and current.folder and not self.is_kept(current):
             row.handin, row.replaced = new, others
-        elif outright and (seen or not self._outranks(new, current, seen=seen)):
-            earlier = next((other for other in row.replaced if _is_same(new, other)), new)
-            row.handin, row.replaced = _with_lateness_of(earlier, new), [*others, current]
-        elif self._outranks(new, current, seen=seen):
-            row.handin = _with_lateness_of(current, new)
+        elif is_later or outright:
+            follows = current if is_later else before or new
+            row.handin = _with_lateness_of(follows, new)
             # Version 0.1 kept no digest, so there this is most likely the same hand-in again.
             row.replaced = [*others, current] if current.digest else others
-        elif not seen:
+        elif before is None:
             row.replaced.append(new)
-        return new
 
     def _outranks(self, new: KeptHandIn, current: KeptHandIn, *, seen: bool) -> bool:
         """Whether `new` is the later. If it was `seen` before, it has been replaced once."""
