@@ -3,16 +3,19 @@
 import base64
 import io
 import json
+import re
 import shutil
 import struct
 import zipfile
 import zlib
 from contextlib import contextmanager
+from html import unescape
 from html.parser import HTMLParser
 
-from grading import EXAMPLES, grade, running
+from grading import EXAMPLES, grade, grades, running
 from support import ROOT
 
+from autograder.gradebook.results import open_results
 from autograder.marking_page.app import Access, create_app
 from autograder.marking_page.desk import Desk, key_of
 from autograder.marking_page.documents import Converter
@@ -257,3 +260,12 @@ class Tab:
     def row(self, student):
         self.desk.refresh()
         return self.desk.rows[student]
+
+
+def published(out):
+    with open_results(out):
+        return grades(out)
+
+
+def words(html):
+    return " ".join(unescape(re.sub("<[^>]*>", "", html)).split())

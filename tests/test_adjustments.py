@@ -38,6 +38,7 @@ def out(first_run, tmp_path):
     return shutil.copytree(first_run / "out", tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_it_is_made_once_and_never_rewritten(first_run, out):
     lines = (out / "adjustments.csv").read_text("utf-8-sig").splitlines()
     assert lines[:2] == ["student_id,points,comment,name,extension,override", "007,,,学生甲,,"]
@@ -130,6 +131,7 @@ def test_entries_saved_under_another_name_count(out, name):
     assert totals(out)["007"] == "87.5"
 
 
+@pytest.mark.slow
 def test_a_deleted_file_is_put_back_and_an_emptied_one_is_not(first_run, out):
     text = "student_id;points;comment\n007;2,5;很好\n"
     adjust(out, text, "gbk")
@@ -152,6 +154,7 @@ def test_totals_that_look_like_slips_are_listed(out):
     assert "your points alone" in rows["gone"]["notes"]
 
 
+@pytest.mark.slow
 def test_ids_that_differ_only_in_zeros_are_not_guessed(tmp_path):
     grade(write_students(tmp_path / "in", "07", "7"), tmp_path / "out")
     (tmp_path / "out" / "adjustments.csv").write_text("student_id,points\n7,-5\n7,\n", "utf-8")
@@ -167,6 +170,7 @@ def test_only_an_override_gives_a_total_where_grading_failed(out):
     assert "not graded automatically" not in feedback(out, "m")
 
 
+@pytest.mark.slow
 def test_unmarked_written_work_is_no_zero(course, tmp_path):
     add_settings(course, '[[questions]]\nid = "essay"\ntext = "Why?"\npoints = 10')
     handins, out = write_students(tmp_path / "in", "a", "b", "c"), tmp_path / "out"

@@ -62,6 +62,7 @@ def zip_with_link(name, target):
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", PACKERS.values())
 def test_the_content_decides_the_format(tmp_path, pack):
     files = {**RIGHT, "空/empty.txt": b""}
@@ -88,6 +89,7 @@ def test_a_path_in_the_class_archive_cannot_reach_another_student(tmp_path):
     assert "outside" in why_held(beside_others(tmp_path, "x/../a/rms.py", "bad", "class.zip"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "archive",
     [
@@ -116,6 +118,7 @@ def test_links_in_a_folder_are_not_followed(tmp_path):
     assert files_of(beside_others(tmp_path, "x/rms.py", "mine")) == {"rms.py": b"mine"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "archive",
     [
@@ -129,6 +132,7 @@ def test_passwords(tmp_path, archive):
     assert "password" in why_held(beside_others(tmp_path, "x.zip", archive()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [*PACKERS.values(), lambda files: tarred(files, "w")])
 def test_damage_never_passes_for_a_smaller_handin(tmp_path, pack):
     rng, whole = random.Random(1), pack(RIGHT)
@@ -186,6 +190,7 @@ def test_limits_count_across_nested_archives(tmp_path, monkeypatch):
     assert "1 MB" in why_held(beside_others(tmp_path, "x.zip", archive))
 
 
+@pytest.mark.slow
 def test_the_helper_is_stopped_past_its_limit_and_starts_again(tmp_path, monkeypatch):
     path = tmp_path / "x.7z"
     path.write_bytes(seven_zipped(ONE))
@@ -252,6 +257,7 @@ def test_a_rar_where_no_reader_is_installed(tmp_path, monkeypatch):
     assert "x.rar is a RAR archive" in str(refusal.value.about("x.rar"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["", *PACKERS])
 def test_a_full_disk_stops_the_run_and_is_no_students_fault(tmp_path, suffix):
     """A limit on the size of a file makes writes fall short, as a full disk does."""

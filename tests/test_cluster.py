@@ -106,7 +106,8 @@ def test_a_lost_scheduler_stops_the_run_which_then_resumes(cluster, tmp_path):
     assert all(totals(out).values())
 
 
-def test_no_scheduler_gets_one_line(tmp_path):
+def test_no_scheduler_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.gradebook.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         option = ("--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")

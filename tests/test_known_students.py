@@ -32,6 +32,7 @@ def handed_in(found):
     return {s.student.id: s for s in found.submissions if not s.missing}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_roster_added_later_gives_what_it_would_have_given_at_first(tmp_path, layout):
     before = students_of(intake(tmp_path, download(layout)))

@@ -32,6 +32,7 @@ def flat_class(folder, *prefixes):
     return folder
 
 
+@pytest.mark.slow
 def test_each_day_begun_costs_its_share_up_to_the_cap(course, tmp_path):
     times = {"a": "03-01 15:59:00", "b": "03-01 15:59:01", "c": "03-03 16:00:00"}
     times["d"] = "04-01 00:00:00"
@@ -45,6 +46,7 @@ def test_each_day_begun_costs_its_share_up_to_the_cap(course, tmp_path):
     assert "Late by 3 days (30% of the score)" in feedback(out, "c")
 
 
+@pytest.mark.slow
 def test_extensions_as_people_type_them(course, tmp_path):
     # Handed in on 14 March at 20:00 by the course's clock, 13 days late.
     expected = {
@@ -72,6 +74,7 @@ def test_extensions_as_people_type_them(course, tmp_path):
     assert "excused" in feedback(out, "s02")
 
 
+@pytest.mark.slow
 def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
     handins = flat_class(tmp_path / "in", "one_11_901", "two_LATE_12_902", "three_LATE_13_903")
     add_settings(course, RULE + "percent = 5")
@@ -92,6 +95,7 @@ def test_the_canvas_flag_counts_as_one_day(course, tmp_path):
         adjust(out, "student_id,points,handed_in\n12,,2027-03-04\n")
 
 
+@pytest.mark.slow
 def test_a_time_with_no_zone_is_on_the_course_clock(course, tmp_path):
     attempts = ("Lab_a_attempt_2027-03-01-23-58-00", "Lab_b_attempt_2027-03-02-00-10-00")
     add_settings(course, RULE)
@@ -99,12 +103,14 @@ def test_a_time_with_no_zone_is_on_the_course_clock(course, tmp_path):
     assert totals(tmp_path / "out") == {"a": "100", "b": "90"}
 
 
+@pytest.mark.slow
 def test_the_zone_of_the_due_date_is_not_guessed(course, tmp_path):
     handins = nbgrader_class(tmp_path, a="2027-03-01 20:00:00", b="2027-03-01 20:00:00")
     add_settings(course, RULE.replace("+08:00", ""))
     assert "offset from UTC" in refusal(handins, tmp_path / "out", "--course", course)
 
 
+@pytest.mark.slow
 def test_modification_times_are_never_used(course, tmp_path):
     handins = write_students(tmp_path / "in", "a", "b")
     for path in handins.rglob("*"):

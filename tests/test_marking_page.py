@@ -7,18 +7,16 @@ import shutil
 import signal
 import socket
 import sys
-import tarfile
 import time
 import urllib.request
 from html import unescape
 
 import pytest
 from grading import feedback, grade, grades
-from marking import MARKUP, Tab, make_class, regrade, serving, write_answers
+from marking import MARKUP, Tab, make_class, published, regrade, serving, words, write_answers
 from support import ROOT, run_autograder, write_handin
 
 from autograder.course.layout import Course
-from autograder.gradebook.results import open_results
 from autograder.marking_page import documents
 from autograder.marking_page.desk import key_of
 
@@ -45,15 +43,6 @@ def out(graded, tmp_path):
 @pytest.fixture
 def tab(out, converter):
     return Tab(out, "one", converter)
-
-
-def published(out):
-    with open_results(out):
-        return grades(out)
-
-
-def words(html):
-    return " ".join(unescape(re.sub("<[^>]*>", "", html)).split())
 
 
 def links(html):
@@ -349,21 +338,3 @@ def test_the_command_names_what_stops_it(out, tmp_path):
             done = run_autograder("mark", *arguments, "--no-browser")
             assert done.returncode == 2
             assert cause in done.stderr
-
-
-def test_results_of_version_0_1_are_marked_and_keep_the_marks_when_regraded(tmp_path, converter):
-    with tarfile.open(ROOT / "tests" / "fixtures" / "written_by_0.1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    out, course = tmp_path / "results", tmp_path / "course"
-    settings = course / "assignments" / "linear_regression" / "assignment.toml"
-    text = settings.read_text("utf-8").replace('id = "scaling"', 'id = "scaling"\npoints = 5')
-    settings.write_text(text, "utf-8")
-    with serving(out, "--course", course, "--marker", "one"):
-        tab = Tab(out, "two", converter)
-        for student in ("s001", "s002", "s004"):
-            assert tab.answer(student, "scaling").type("5") is None
-        assert "def computeCost" in words(tab.get(f"/materials/{key_of('s001')}").text)
-    expected = {"s001": "105", "s002": "88", "s003": "70", "s004": "94.5", "s005": ""}
-    assert {student: row["total"] for student, row in published(out).items()} == expected
-    grade(tmp_path / "download", out, "--course", course, "--roster", tmp_path / "canvas.csv")
-    assert {student: row["total"] for student, row in grades(out).items()} == expected

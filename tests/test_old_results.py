@@ -12,7 +12,10 @@ import tarfile
 
 import pytest
 from grading import add_settings, adjust, feedback, grade, grades, refusal, run_here, totals
+from marking import Tab, published, serving, words
 from support import ROOT
+
+from autograder.marking_page.desk import key_of
 
 pytestmark = pytest.mark.slow
 
@@ -70,3 +73,19 @@ def test_its_course_grades_its_archive_into_its_results(old):
     shutil.rmtree(old / "download")
     add_settings(course, '[marks]\nprices = { "computeCost.no-half" = 0.75 }')
     assert "s002: 83 -> 98 (computeCost 0 -> 15)" in grade(old / "submitted", out, cwd=old)
+
+
+def test_its_results_are_marked_and_keep_the_marks_when_regraded(old):
+    out, course = old / "results", old / "course"
+    settings = course / "assignments" / "linear_regression" / "assignment.toml"
+    text = settings.read_text("utf-8").replace('id = "scaling"', 'id = "scaling"\npoints = 5')
+    settings.write_text(text, "utf-8")
+    with serving(out, "--course", course, "--marker", "one"):
+        tab = Tab(out, "two")
+        for student in ("s001", "s002", "s004"):
+            assert tab.answer(student, "scaling").type("5") is None
+        assert "def computeCost" in words(tab.get(f"/materials/{key_of('s001')}").text)
+    expected = {"s001": "105", "s002": "88", "s003": "70", "s004": "94.5", "s005": ""}
+    assert {student: row["total"] for student, row in published(out).items()} == expected
+    grade(old / "download", out, "--course", course, "--roster", old / "canvas.csv")
+    assert {student: row["total"] for student, row in grades(out).items()} == expected

@@ -47,6 +47,7 @@ def honest(size=40, seed=52):
     return class_with_copies(size, 0, seed)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [21, 22, 23])
 def test_ten_disguised_copies_among_two_hundred_are_found(seed):
     works, sources = class_with_copies(200, 10, seed)
@@ -55,11 +56,13 @@ def test_ten_disguised_copies_among_two_hundred_are_found(seed):
     assert len(set().union(*groups) - {*sources, *sources.values()}) <= 2
 
 
+@pytest.mark.slow
 def test_the_order_of_the_class_makes_no_difference():
     works = class_with_copies(40, 4, 3)[0]
     assert listed(dict(reversed(works.items()))) == listed(works) != []
 
 
+@pytest.mark.slow
 def test_a_circle_is_one_group_and_a_groups_shared_hand_in_is_none():
     works, rng = honest(), random.Random(1)
     source, other = list(works)[:2]
@@ -69,6 +72,7 @@ def test_a_circle_is_one_group_and_a_groups_shared_hand_in_is_none():
     assert listed(works | copies) == [[*copies, source]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "copies", "with_answers"), [(200, 10, False), (60, 12, True)])
 def test_a_file_that_went_round_many_students_is_found(size, copies, with_answers):
     works, rng = honest(size), random.Random(1)
@@ -78,6 +82,7 @@ def test_a_file_that_went_round_many_students_is_found(size, copies, with_answer
     assert [*circle, source] in listed(works | circle)
 
 
+@pytest.mark.slow
 def test_a_class_that_writes_in_only_a_few_ways_is_not_listed():
     assert listed({s.id: Work({"a.py": s.script}, {}) for s in make_class(200, 7)}) == []
 
@@ -115,6 +120,7 @@ def test_stubs_notebooks_and_questions_are_no_evidence_even_if_only_two_have_the
     assert listed(honest() | stubs | {"c": Work(translated, {}), "d": Work(translated, {})}) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["answers", "comments"])
 def test_chinese_prose_is_compared_whatever_its_punctuation(where):
     works = honest()
@@ -133,6 +139,7 @@ def test_chinese_prose_is_compared_whatever_its_punctuation(where):
     assert f"{where} share wording" in group.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("others", "copies"), [(0, 1), (40, 1), (40, 30)])
 def test_the_published_solutions_are_found_in_disguise_and_however_many_copy_them(others, copies):
     rng, disguised = random.Random(2), {}

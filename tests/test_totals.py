@@ -53,6 +53,7 @@ def mark_both(out, student):
     enter(out, Mark(student, "why", extra=5), Mark(student, "total", extra=2.5))
 
 
+@pytest.mark.slow
 def test_a_total_waits_for_every_question_and_the_student_sees_each(out):
     item = Item("why", "i", "Names <the> sign", 4)
     enter(out, item, Mark("a", "why", ("i",), comment="Say why."))

@@ -28,6 +28,7 @@ MAX_PARCEL_BYTES = 256 * 2**20
 MAX_AT_ONCE = 256
 WAIT_SECONDS = 60
 POLL_SECONDS = 5
+CONNECT_SECONDS = 10
 
 
 def pack(root: Path, files: list[Path]) -> Parcel:
@@ -178,7 +179,7 @@ def _connect(address: str) -> Iterator[Any]:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     dask: Any = distributed
     try:
-        client = dask.Client(address, timeout=10, set_as_default=False)
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(
             _(
