@@ -180,6 +180,7 @@ FAULTS = [
     (HIDDEN, "@pytest.mark.p", "@pytest.mark.live\n@pytest.mark.p", 2, "has no .matches_key()"),
     (HIDDEN, ".matches_key()", ".matchesKeys()", 2, "Did you mean .matches_key()?"),
     (CHECKS, RAISES, f"student.weightedMean(1, 1).match_key()\n    {RAISES}", 2, "marked live"),
+    (CHECKS, RAISES, f"open('absent.csv')\n    {RAISES}", 2, "Put the file beside"),
     (CHECKS, "points(2)", "points(0)", 2, "must be worth more than 0"),
     (CHECKS, "(ValueError)", "(KeyError)", 1, "reference fails the live check test_no_weight"),
     (CHECKS, RAISES, f"undefined\n    {RAISES}", 1, "line 15: NameError"),

@@ -310,6 +310,7 @@ def test_a_bundle_grades_as_the_course_does_with_no_solution(released, results, 
 def test_check_in_a_release_runs_its_own_engine(released):
     folder = released / "repo" / "assignments" / NAME
     write(folder, {"work.py": WRONG_SIGN})
+    assert (folder / "sales.csv").read_text("utf-8").startswith("month")
     done = run_autograder(
         "check", folder / "work.py", cwd=released / "repo", env={"PYTHONPATH": ""}
     )

@@ -14,6 +14,7 @@ import pytest
 
 from autograder.course.settings import Limits
 from autograder.live.process import Budget, Overran
+from autograder.live.showing import shown
 from autograder.live.sketches import alike, sketch
 from autograder.protocol.live import Raised
 from autograder.protocol.objects import Packer, unpack
@@ -202,6 +203,15 @@ def test_sketches_agree_just_where_the_values_do():
     assert not alike(sketch(table), sketch(table.set_axis(["b", "a"], axis=1)))
     assert alike(sketch({"a": 1, "b": 2}), sketch({"b": 2.0, "a": 1.0}))
     assert alike(sketch(TABLE), sketch(crossed(TABLE)))
+
+
+def test_a_table_is_shown_on_one_line_with_its_labels():
+    table = pd.DataFrame({"units": [12, 7], "name": ["a", None]}, ["Jan", "Feb"], dtype=object)
+    assert (
+        shown(table) == "DataFrame({'units': [12, 7], 'name': ['a', None]}, index=['Jan', 'Feb'])"
+    )
+    assert shown(table["units"]) == "Series([12, 7], index=['Jan', 'Feb'])"
+    assert "\n" not in shown(TABLE)
 
 
 def test_time_spent_importing_is_not_charged_to_a_body(monkeypatch):

@@ -49,9 +49,18 @@ class Shower(reprlib.Repr):
             return f"<{type(x).__name__}>"
 
     def _table(self, table: Any) -> str:
-        corner = table.to_frame() if table.ndim == 1 else table
-        cells = corner.iloc[:8, :8].map(lambda cell: self.repr1(cell, 1))
-        return f"{type(table).__name__} {corner.shape}\n{cells.to_string()}"
+        """On one line, as the code that would make it."""
+        rows = table.iloc[: self.maxlist + 1]
+        if table.ndim == 1:
+            content = self.repr1(rows.tolist(), 2)
+        else:
+            columns = (
+                f"{self.repr1(label, 1)}: {self.repr1(column.tolist(), 2)}"
+                for label, column in rows.iloc[:, :MAX_ENTRIES].items()
+            )
+            content = f"{{{', '.join(columns)}}}"
+        index = self.repr1(rows.index.tolist(), 2)
+        return f"{type(table).__name__}({content}, index={index})"
 
 
 def _array(array: Any) -> str:
@@ -71,4 +80,4 @@ def explain(assertion: str, *comparison: object) -> str:
     if not comparison:
         return assertion
     left, sign, right = comparison
-    return f"{assertion}\nassert {shown(left)} {sign} {shown(right)}"
+    return f"{assertion} -> assert {shown(left)} {sign} {shown(right)}"

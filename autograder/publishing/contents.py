@@ -7,7 +7,7 @@ from pathlib import Path
 import polib
 
 from autograder.checking.dialect import ADVICE_FILE
-from autograder.checking.keys import released_key
+from autograder.checking.keys import read_key, released_key
 from autograder.course.datasets import Datasets
 from autograder.course.errors import UserError
 from autograder.course.layout import (
@@ -82,7 +82,9 @@ def checker(assignment: Assignment) -> Files:
     """The smallest course that runs the public checks: engine, settings, checks, key and data."""
     course = assignment.course
     datasets = Datasets(course)
+    live = read_key(assignment, hidden=False).live
     public = [
+        *(course.root / name for name in (live.files if live else ())),
         assignment.folder / SETTINGS_FILE,
         assignment.checks_file(hidden=False),
         assignment.folder / TRANSLATIONS,

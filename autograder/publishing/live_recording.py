@@ -193,6 +193,14 @@ def _require_usable(verdict: Verdict, check: Check) -> None:
                 expectation=expectation,
             )
         )
+    if error and error.type_name == FileNotFoundError.__name__:
+        raise BadCheck(
+            _(
+                "It needs a file that is not there: {cause}. Put the file beside this file of "
+                "checks, or in data/, and spell its whole name out in the check.",
+                cause=error.text,
+            )
+        )
     if verdict.failure:
         raise Unsound(
             _(
