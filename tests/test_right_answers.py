@@ -84,6 +84,7 @@ HANDINS = {name: {"ex1.py": source} for name, source in STYLES.items()} | {
     "driver_reuses_names": {"ex1.py": STYLES["loops"] + DRIVER_REUSES_NAMES},
     "pylab": {"a.ipynb": notebook(*cells("loops"), "%pylab inline", PYLAB)},
     "dataclass": {"ex1.py": STYLES["loops"] + DATACLASS},
+    "pasted_from_a_web_page": {"ex1.py": STYLES["loops"].replace(" ", "\u00a0")},
     "gbk": {"ex1.py": CHINESE.encode("gbk")},
     "utf16": {"ex1.py": CHINESE.encode("utf-16")},
     "bom_and_crlf": {"ex1.py": CHINESE.replace("\n", "\r\n").encode("utf-8-sig")},

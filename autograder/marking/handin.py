@@ -98,6 +98,10 @@ class HandInMarking:
         return [name for name in self.exercises if name in needed]
 
     def _result(self, marking: ExerciseMarking) -> ExerciseResult:
+        if marking.trial:
+            awaited = marking.trial.awaited_helpers
+            at_fault = dict.fromkeys(name for each in awaited for name in self._at_fault(each))
+            marking.trial.awaited_helpers = tuple(at_fault) or awaited
         result = result_of(marking)
         if result.status == "missing" and not self.contents.code_files:
             result.findings.append(found.NoCode())
@@ -108,6 +112,13 @@ class HandInMarking:
         if has_failed and at_home > result.public_score + 0.01:
             result.findings.append(found.MoreAtHome(result.public_score, at_home))
         return result
+
+    def _at_fault(self, helper: str) -> list[str]:
+        """A helper that passed gives wrong values only through its own, so those are named."""
+        marking = self.exercises[helper]
+        if not marking.passed:
+            return [helper]
+        return [name for own in marking.exercise.helpers for name in self._at_fault(own)]
 
     def _obstacles(self, marking: ExerciseMarking) -> Iterator[Problem]:
         yield from self.contents.unreadable.get(marking.exercise.name, ())

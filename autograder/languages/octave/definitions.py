@@ -9,13 +9,12 @@ from pathlib import PurePosixPath
 
 from autograder.languages.octave.explanations import STRAY_END, UNCLOSED
 from autograder.languages.octave.tokens import CLOSERS, OPENERS, Token, statements_of
+from autograder.languages.spaces import with_plain_spaces
 from autograder.protocol.messages import Source, sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
 Statement = list[Token]
 
-# Word processors and web pages leave these where a space was meant. Old editors end with ^Z.
-ODD_SPACES = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff\f\v\x1a]")
 CONTINUATION = re.compile(r"\.\.\.[^\n]*\n")
 FUNCTION_NAME = re.compile(
     r"function\b(?:\s*\[[^\]]{0,500}\]\s*=|[ \t]*\w+[ \t]*=)?[ \t]*([A-Za-z_]\w*)"
@@ -101,7 +100,7 @@ class File:
     def __init__(self, source: Source) -> None:
         self.source, self.name = source, source.file
         self.path = PurePosixPath(source.file)
-        self.text = ODD_SPACES.sub(" ", "".join(source.cells))
+        self.text = with_plain_spaces("".join(source.cells))
 
     @cached_property
     def declared_names(self) -> frozenset[str]:

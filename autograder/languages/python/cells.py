@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from autograder.languages.python import magics
 from autograder.languages.python.blocks import Block, blocks_of, pieces_of
 from autograder.languages.python.newer_syntax import NeedsNewerPython, parse_as_newer
+from autograder.languages.spaces import with_plain_spaces
 from autograder.protocol.messages import sendable
 from autograder.protocol.problems import MAX_MESSAGE, Location, Problem
 
@@ -40,7 +41,7 @@ class Parsed:
         try:
             self._keep(ast.parse(text).body)
         except REFUSALS:
-            for block in blocks_of(text):
+            for block in blocks_of(with_plain_spaces(text)):
                 if problem := self._try(block):
                     self._rescue(block, problem)
 

@@ -109,7 +109,7 @@ class Program:
     @cached_property
     def defined_names(self) -> frozenset[str]:
         """All that it may define as a function or a class, found without parsing."""
-        return frozenset(re.findall(r"(?:def|class)[ \t]+(\w+)", self.text))
+        return frozenset(re.findall(r"(?:def|class)[^\S\n]+(\w+)", self.text))
 
     @cached_property
     def cells(self) -> list[Parsed]:
