@@ -7,11 +7,11 @@ import io
 import math
 import os
 import sys
+import threading
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NoReturn
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -29,6 +29,8 @@ from autograder.wording import _
 
 EXPECTATIONS = ("matches_key", "keeps_its_arguments", "has_documented_form")
 Reference = Callable[[Exercise, list[Numbers]], Any]
+
+_one_session_at_a_time = threading.Lock()
 
 
 class BadCheck(Exception):
@@ -287,23 +289,30 @@ def _one_line(error: BaseException | None) -> str:
     return f"{type(error).__name__}: {error}".strip().splitlines()[0]
 
 
+def _run_pytest(path: Path, recorder: Recorder) -> int:
+    """With none of this machine's plugins or settings, and leaving no file behind."""
+    options = ["-p", "no:cacheprovider", "--noconftest", "--import-mode=importlib", "--capture=no"]
+    place = ["-c", os.devnull, f"--rootdir={path.parent}"]
+    was_imported = path.stem in sys.modules
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()):
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        patch.setenv("PYTEST_ADDOPTS", "")
+        patch.setenv("PYTEST_PLUGINS", "")
+        patch.setattr(sys, "dont_write_bytecode", True)
+        status = pytest.main([str(path), *options, *place, "--tb=no", "-x"], plugins=[recorder])
+    # The next assignment's checks have the same module name.
+    if not was_imported:
+        sys.modules.pop(path.stem, None)
+    return status
+
+
 def record_checks(assignment: Assignment, reference: Reference, *, hidden: bool) -> Recorder:
     path = assignment.checks_file(hidden=hidden)
     if not path.is_file():
         raise UserError(_("{path} does not exist. Write the checks there.", path=path))
-    recorder, modules = Recorder(assignment, hidden, reference), set(sys.modules)
-    options = ["-p", "no:cacheprovider", "--noconftest", "--import-mode=importlib", "--capture=no"]
-    alone = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
-    with (
-        mock.patch.dict(os.environ, alone),
-        mock.patch.object(sys, "dont_write_bytecode", True),
-        contextlib.redirect_stdout(io.StringIO()),
-    ):
-        place = ["-c", os.devnull, f"--rootdir={path.parent}"]
-        status = pytest.main([str(path), *options, *place, "--tb=no", "-x"], plugins=[recorder])
-    # The next assignment's checks have the same module name.
-    for name in (set(sys.modules) - modules) & {path.stem}:
-        del sys.modules[name]
+    recorder = Recorder(assignment, hidden, reference)
+    with _one_session_at_a_time:
+        status = _run_pytest(path, recorder)
     if recorder.errors:
         raise recorder.errors[0]
     if status == pytest.ExitCode.INTERRUPTED:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -12,6 +13,7 @@ from autograder.wording import SOURCE_LANGUAGE, _, language
 
 FOLDERS = ["assignments", "solutions", "data", "report_template", "examples"]
 SEEDS_TRIED = 3
+ASSIGNMENTS_AT_ONCE = 2
 
 
 def start_course(folder: Path) -> None:
@@ -32,8 +34,9 @@ def start_course(folder: Path) -> None:
         for name, content in files.items():
             (course.root / name).parent.mkdir(parents=True, exist_ok=True)
             (course.root / name).write_bytes(content)
-        for name in course.names:
-            _give_a_seed(course.assignment(name))
+        # While one assignment waits for its children, another has the use of this process.
+        with ThreadPoolExecutor(ASSIGNMENTS_AT_ONCE) as pool:
+            list(pool.map(_give_a_seed, map(course.assignment, course.names)))
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(course.root, folder, ignore=ignore, dirs_exist_ok=True)
 
