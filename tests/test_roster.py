@@ -6,11 +6,13 @@ import random
 from datetime import datetime
 
 import pytest
+from babel.dates import format_date
 from downloads import notes_on, take, why_held, workbook, write
 
 from autograder.course.errors import UserError
 from autograder.intake.roster import read_roster
 from autograder.intake.sheets import csv_bytes, read_sheet
+from autograder.intake.times import LANGUAGES, read_time
 
 ONE = {"rms.py": b"one"}
 PEOPLE = [("0021001", "学生甲"), ("0021002", "Student, B")]
@@ -226,6 +228,14 @@ def test_a_translated_time_that_is_unclear_is_listed(tmp_path, text):
     roster = f'{header}Teilnehmer/in7,A,Abgegeben,,20,Ja,"{text}",-\n'
     student = take(tmp_path, {"A_7_assignsubmission_file": ONE}, roster=roster)[0]["7"]
     assert student.time is None and text in notes_on(student)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_month_is_read_in_every_language(language):
+    times = [datetime(2027, month, 5, 21, 5) for month in range(1, 13)]
+    written = [f"{format_date(time, 'full', language)}, 21:05" for time in times]
+    assert list(map(read_time, written)) == times
 
 
 def test_a_time_that_may_be_read_two_ways_is_listed_and_not_guessed(tmp_path):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from itertools import product
+from typing import Literal
 
 from autograder.intake.records import Submission
 from autograder.wording import message
@@ -18,9 +19,13 @@ YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}")
 WORD = re.compile(r"[^\W\d_]+")
 # Besides English, and those that write the month in figures: Chinese, Japanese and Korean.
 LANGUAGES = (
-    *("es", "fr", "de", "pt", "it", "nl", "ca", "gl", "ro", "sv", "nb", "da", "fi", "et", "lv"),
+    *("es", "fr", "de", "pt", "it", "nl", "ca", "gl", "ro", "sv", "nb", "da", "fi", "et"),
     *("pl", "cs", "sk", "sl", "hr", "sr_Latn", "sr", "bg", "ru", "uk", "el", "hu", "tr", "id"),
 )
+# A name may take one form inside a date, and another by itself.
+CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
+# Moodle puts these before a month in some languages whose standard dates do not.
+PREPOSITIONS = ("de", "d")
 EAST_ASIAN_WEEKDAY = re.compile(r"\(?((星期|周|週).|.曜日|.요일)\)?|\(.\)")
 EAST_ASIAN_HALVES = {"am": "上午|午前|오전", "pm": "下午|午後|오후"}
 
@@ -78,9 +83,10 @@ def _vocabulary(language: str) -> dict[str, str]:
 
     locale = Locale.parse(language)
     sample = format_datetime(datetime(2027, 1, 2), "full", locale=locale)
-    fillers = " ".join([sample, "de d", *map(str, locale.days["format"]["wide"].values())])
+    weekdays = (str(day) for context in CONTEXTS for day in locale.days[context]["wide"].values())
+    fillers = " ".join([sample, *PREPOSITIONS, *weekdays])
     english = dict.fromkeys(WORD.findall(fillers.casefold()), "") | {"am": "am", "pm": "pm"}
-    for context, width in product(("format", "stand-alone"), ("abbreviated", "wide")):
+    for context, width in product(CONTEXTS, ("abbreviated", "wide")):
         for number, name in locale.months[context][width].items():
             # Catalan's names begin with a preposition.
             english |= dict.fromkeys(WORD.findall(name.casefold())[-1:], MONTHS[number - 1])
