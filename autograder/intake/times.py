@@ -33,7 +33,7 @@ EAST_ASIAN_HALVES = {"am": "上午|午前|오전", "pm": "下午|午後|오후"}
 @lru_cache(maxsize=1024)
 def read_time(text: str) -> datetime | None:
     """A date and a time of day, in words or in figures. None unless both are certain."""
-    text = _with_plain_figures(unicodedata.normalize("NFKC", text).casefold())
+    text = _with_plain_figures(unicodedata.normalize("NFKC", text).lower())
     if time := _read_english(text):
         return time
     words = set(WORD.findall(text))
@@ -85,11 +85,11 @@ def _vocabulary(language: str) -> dict[str, str]:
     sample = format_datetime(datetime(2027, 1, 2), "full", locale=locale)
     weekdays = (str(day) for context in CONTEXTS for day in locale.days[context]["wide"].values())
     fillers = " ".join([sample, *PREPOSITIONS, *weekdays])
-    english = dict.fromkeys(WORD.findall(fillers.casefold()), "") | {"am": "am", "pm": "pm"}
+    english = dict.fromkeys(WORD.findall(fillers.lower()), "") | {"am": "am", "pm": "pm"}
     for context, width in product(CONTEXTS, ("abbreviated", "wide")):
         for number, name in locale.months[context][width].items():
             # Catalan's names begin with a preposition.
-            english |= dict.fromkeys(WORD.findall(name.casefold())[-1:], MONTHS[number - 1])
+            english |= dict.fromkeys(WORD.findall(name.lower())[-1:], MONTHS[number - 1])
     return english
 
 
