@@ -45,6 +45,8 @@ class Recording:
             exercise.name: [each for each in self.implementations if each.exercise == exercise.name]
             for exercise in assignment.settings.exercises
         }
+        # The exercises recorded so far that return one number, and nothing else.
+        self.single_numbers: set[str] = set()
         self.marks = stub_marks(assignment, Key(1, {}, {}), PYTHON.name)
         handins = (each.handin for each in self.implementations)
         self.rehearsal = Rehearsal(assignment.settings.limits, handins)
@@ -95,6 +97,8 @@ class Recording:
         right = [reply for answered in plain for reply in answered[0].replies]
         parts = _right_parts(exercise, implementations[0], right[0]) if right else []
         dimensions = tuple(len(part.shape) for part in parts)
+        if dimensions == (0,):
+            self.single_numbers.add(exercise.name)
         keys = [
             ExerciseKey(dimensions, each.calls, list(each.checks), mistakes, Answers([], []))
             for each in recorded
@@ -115,7 +119,8 @@ class Recording:
         implementations = self.by_exercise[exercise.name]
         calls = [[call.arguments for call in key.calls] for key in keys]
         right = [reply for answered in plain for reply in answered[0].replies]
-        if self._takes_tokens(implementations[0], calls, right):
+        are_numbers = self.single_numbers.issuperset(exercise.helpers)
+        if are_numbers and self._takes_tokens(implementations[0], calls, right):
             with_tokens = self._answered(implementations, calls, stand_ins=True)
             for key, answered in zip(keys, with_tokens, strict=True):
                 key.answers_with_stand_ins = _answers(exercise, key, answered)
@@ -145,9 +150,9 @@ class Recording:
     def _takes_tokens(
         self, reference: Implementation, calls: list[list[list[Numbers]]], right: list[Returned]
     ) -> bool:
-        """True if it only passes on its helpers' results, each of them one number.
+        """True if it only passes on its helpers' results.
 
-        Tokens can then stand in for them, which is quick, and needs no right value.
+        A token can then stand in for each number, which is quick, and needs no right value.
         """
         try:
             answered = self._answered([reference], calls, stand_ins=True)
