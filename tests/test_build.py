@@ -209,6 +209,14 @@ def test_an_unsound_assignment_gets_no_key_and_its_fault_is_named(
     assert not list(root.rglob("key.json"))
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_checks_in_another_encoding_are_refused_with_the_remedy(root, run, encoding):
+    text = (root / CHECKS).read_text("utf-8").replace("Weights", "权重")
+    (root / CHECKS).write_text(text, encoding)
+    status, said = run("build")
+    assert (status, "Save it again as UTF-8" in said) == (2, True)
+
+
 def test_one_checks_tolerance_and_accepted_error_loosen_no_other(root):
     call = "student.weightedMean(np.array([2.0, 4, 8]), np.array([1.0, 3, 2]))"
     terms = {"loose": "rtol=0.1", "strict": "", "lenient": "or_raises='Overflow'"}

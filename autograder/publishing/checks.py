@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import importlib.util
 import inspect
 import io
 import math
@@ -310,6 +311,12 @@ def record_checks(assignment: Assignment, reference: Reference, *, hidden: bool)
     path = assignment.checks_file(hidden=hidden)
     if not path.is_file():
         raise UserError(_("{path} does not exist. Write the checks there.", path=path))
+    try:
+        importlib.util.decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeError) as error:
+        raise UserError(
+            _("{path} is not in UTF-8, which pytest needs. Save it again as UTF-8.", path=path)
+        ) from error
     recorder = Recorder(assignment, hidden, reference)
     with _one_session_at_a_time:
         status = _run_pytest(path, recorder)
