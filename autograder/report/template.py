@@ -1,7 +1,6 @@
 """Load an assignment's experiments from report_template/."""
 
 import functools
-import gc
 import importlib.util
 import sys
 import traceback
@@ -52,20 +51,8 @@ def _load(folder: Path, edited: tuple[int, ...]) -> ModuleType:
     )
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    with _without_garbage_collection():
-        spec.loader.exec_module(module)
+    spec.loader.exec_module(module)
     return module
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """The experiments' libraries make very many objects, which last, so a search finds nothing."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextmanager
