@@ -9,7 +9,7 @@ import msgspec
 
 from autograder.checking.keys import check_rulings
 from autograder.course.errors import UserError
-from autograder.course.files import decode, write_atomically
+from autograder.course.files import write_atomically
 from autograder.course.layout import Assignment
 from autograder.languages.notebook import DamagedNotebook, read_notebook
 from autograder.marking.key import Key, joined
@@ -21,6 +21,7 @@ from autograder.publishing.recording import HIDDEN, Recording
 from autograder.publishing.same_key import is_recorded
 from autograder.publishing.soundness import faults_of, new_seed_faults
 from autograder.publishing.stubs import is_untouched
+from autograder.publishing.texts import saved_text
 from autograder.report.answers import ANSWERS_FILE, blank_answers
 from autograder.wording import _
 
@@ -90,7 +91,7 @@ def _encoded(key: Key) -> str:
 
 
 def _text(path: Path) -> str | None:
-    return decode(path.read_bytes()).replace("\r\n", "\n") if path.is_file() else None
+    return saved_text(path) if path.is_file() else None
 
 
 def _refuse_to_overwrite_work(assignment: Assignment, paths: list[Path]) -> None:

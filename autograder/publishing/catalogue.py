@@ -16,6 +16,7 @@ from autograder.course.layout import Assignment
 from autograder.languages.handin import HandIn, Source
 from autograder.marking.key import Mistake
 from autograder.publishing.stubs import stub_of
+from autograder.publishing.texts import saved_text
 from autograder.wording import _
 
 F = TypeVar("F")
@@ -64,7 +65,7 @@ def reference_sources(assignment: Assignment) -> dict[str, str]:
             raise UserError(
                 _("{path} does not exist. Write the reference solution there.", path=path)
             )
-        sources[exercise.name] = decode(path.read_bytes()).replace("\r\n", "\n")
+        sources[exercise.name] = saved_text(path)
     return sources
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import structs
 
 from autograder.course.errors import UserError
-from autograder.course.files import decode
 from autograder.course.layout import Assignment
 from autograder.course.settings import Exercise
 from autograder.live.cases import Case
@@ -37,6 +36,7 @@ from autograder.publishing.checks import (
     sentence_of,
 )
 from autograder.publishing.rehearsal import Rehearsal
+from autograder.publishing.texts import saved_text
 from autograder.publishing.versions import Version
 from autograder.wording import _
 
@@ -253,7 +253,7 @@ def _is_skipped(case: Case) -> bool:
 
 def _key_holding(assignment: Assignment, path: Path) -> LiveKey:
     """A key with the file of checks, and each file beside it or in data/ that it names."""
-    course, source = assignment.course, decode(path.read_bytes()).replace("\r\n", "\n")
+    course, source = assignment.course, saved_text(path)
     key = LiveKey(path.relative_to(course.root).as_posix(), source)
     nodes = list(ast.walk(ast.parse(source)))
     _refuse_solutions(nodes, path)

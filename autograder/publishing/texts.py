@@ -48,4 +48,9 @@ def _read(path: Path) -> str:
         raise UserError(
             _("{path} is missing. Work in the instructor's course, or write that file.", path=path)
         )
-    return decode(path.read_bytes()).replace("\r\n", "\n")
+    return saved_text(path)
+
+
+def saved_text(path: Path) -> str:
+    """A file of the author's, whatever encoding and line endings their editor gave it."""
+    return re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
