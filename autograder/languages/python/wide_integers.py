@@ -31,6 +31,9 @@ def _is_narrow(value: object) -> bool:
 
 
 def _wide(value: Any) -> Any:
+    # Loops over single numbers come here for every step, and must stay within their time limit.
+    if isinstance(value, float):
+        return value
     if type(value) is tuple and any(map(_is_narrow, value)):
         return tuple(map(_wide, value))
     return value.astype(WIDE) if _is_narrow(value) else value
