@@ -67,8 +67,14 @@ def diagnose(
         accounts += _other_values(attempt, slips)
     accounts += _contract(attempt, slips)
     named = {mistake.id: mistake for account in accounts for mistake in account}
-    is_a_guess = not all(each in shown or _is_borne_out(attempt, each, known) for each in causes)
+    is_a_guess = _is_a_guess(attempt, causes, known, shown)
     return Diagnosis(list(named.values()), causes, all(accounts), is_a_guess)
+
+
+def _is_a_guess(
+    attempt: Attempt, causes: list[Mistake], known: list[Known], shown: Sequence[Mistake]
+) -> bool:
+    return not all(each in shown or _is_borne_out(attempt, each, known) for each in causes)
 
 
 def _is_borne_out(attempt: Attempt, cause: Mistake, known: list[Known]) -> bool:
