@@ -19,6 +19,8 @@ from autograder.live.tasks import BodyRunner, Children, Pass, Remember, Task, Ve
 from autograder.protocol.live import Acted, Answer, Question
 from autograder.runtimes.connection import Answerer
 
+assert sys.platform == "linux"
+
 # A timer that is set to 0 is switched off.
 SHORTEST_TIMER = 1e-6
 

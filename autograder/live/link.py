@@ -108,9 +108,9 @@ class Link:
             self.gave_up = None
             raise gave_up
         if reply.raised:
-            error = exception_of(reply.raised)
-            vars(error)["problem"] = reply.problem
-            raise error
+            raised = exception_of(reply.raised)
+            vars(raised)["problem"] = reply.problem
+            raise raised
         return step.result
 
     def _request(self, step: Step) -> Act:
