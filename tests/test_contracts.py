@@ -146,7 +146,7 @@ PLAIN = {
     ("changes", "points", "words"),
     [
         ({"parameters": "X, y, theta, steps, rate"}, 28, "in your order"),
-        ({"report": "if step % (steps // 10) == 0: print(step)"}, 28, "only prints raises Zero"),
+        ({"report": "if step % (steps // 10) == 0: print(step)"}, 28, "without it. 7 | if step %"),
         ({"report": "print(step); 1 / 0"}, 0, "ZeroDivisionError"),
         ({"result": "{'theta': theta, 'costs': history}"}, 28, "not inside a dict"),
         ({"result": "theta, dict(enumerate(history))"}, 28, "not inside a dict"),

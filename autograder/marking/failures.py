@@ -91,7 +91,9 @@ def _mismatch(unmet: Expectation, attempt: Attempt, exercise: Exercise) -> Failu
         changed = (name for i, name in enumerate(exercise.parameters) if i in reply.changed)
         return Failure("changed its arguments", reason=reasons.ChangedArguments(tuple(changed)))
     if part is None or attempt.part(unmet.call, part) is None:
-        return Failure("wrong form", reason=_other_contract(attempt, exercise))
+        error = attempt.approach.printing_error
+        location = error.location if error else None
+        return Failure("wrong form", reason=_other_contract(attempt, exercise), location=location)
     return _wrong_value(attempt, unmet.call, part, exercise.returns[part])
 
 
