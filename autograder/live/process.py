@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -100,7 +101,8 @@ class CheckProcess(BodyRunner):
                 handle = theirs.share(self.process.pid)
             else:
                 handle = theirs.fileno()
-        give_settings(self.process, msgspec.msgpack.encode((handle, sys.path)))
+        libraries = [str(folder) for folder in sys.path if Path(folder).is_absolute()]
+        give_settings(self.process, msgspec.msgpack.encode((handle, libraries)))
         self.received = bytearray()
         self.has_started = False
         self.socket.settimeout(POLL_SECONDS)
