@@ -12,11 +12,11 @@ SIZES = {"matrix": 3, "power": 2, "steps": 3, "nap": 0}
 PUBLIC = '''
 import time
 
-def test_matrix(student):
+def test_matrix(student, tmp_path):
     """One call that takes memory."""
     assert np.eye(student.size("matrix")).sum() == 3
 
-def test_power(student):
+def test_power(student, tmp_path):
     """One call that takes time, and that no signal interrupts."""
     assert sum(range(10 ** student.size("power"))) == 4950
 
@@ -75,13 +75,14 @@ def test_a_body_that_passes_a_limit_fails_and_says_why(assignment):
         assert failures(marked(marker, size=work())["size"]) == {}
 
 
-def test_such_a_hand_in_holds_nobody_and_costs_no_other_student_a_mark(assignment):
+def test_such_a_hand_in_holds_nobody_and_costs_no_other_student_a_mark(assignment, tmp_path):
     root = assignment.course.root
     handins = {"a": work(), "b": work(matrix=10**6, power=11), "c": work(matrix=4), "d": work()}
     write(root, {f"in/{student}/size.py": text for student, text in handins.items()})
     terms = "--out", "out", "--jobs", "1", "--allow-unsandboxed"
-    done = run_autograder("grade", "in", *terms, cwd=root)
+    done = run_autograder("grade", "in", *terms, cwd=root, env={"TMPDIR": str(tmp_path)})
     assert done.returncode == 0, done.stderr
+    assert list(tmp_path.glob("**/autograder-check-*")) == []
     cards = results_in(root / "out")
     assert {name: card["score"] for name, card in cards.items()} == {"a": 8, "b": 0, "c": 7, "d": 8}
     matrix, power, *_others = cards["b"]["exercises"][0]["checks"]

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import os
 import posixpath
 import secrets
 import shutil
@@ -15,6 +16,7 @@ from autograder.live.remote import Array, Refused
 from autograder.marking.live_key import LiveKey
 from autograder.wording import message
 
+FOLDER_PREFIX = "autograder-check-"
 MAX_PATH_CHARACTERS = 500
 FILE_MODES = ("r", "rb", "w", "wb", "a", "ab")
 
@@ -52,7 +54,8 @@ class CheckFiles:
     def __init__(self, key: LiveKey, data: Path) -> None:
         self.key, self.data = key, data
         # Most checks use no file, so the folder is made only when one does.
-        self.root = _resolved(tempfile.gettempdir()) / f"autograder-{secrets.token_hex(12)}"
+        name = f"{FOLDER_PREFIX}{os.getpid()}-{secrets.token_hex(12)}"
+        self.root = _resolved(tempfile.gettempdir()) / name
         self.is_made = False
         for name, content in key.files.items():
             self._write(name, content)
@@ -113,6 +116,12 @@ class CheckFiles:
         if not self.is_made:
             self.root.mkdir(0o700)
             self.is_made = True
+
+
+def remove_files_left_by(pid: int | None) -> None:
+    """Clear up after a process that was ended in the middle of a check."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{FOLDER_PREFIX}{pid}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @functools.cache
