@@ -23,7 +23,7 @@ MISTAKES = f"{SECRET}/mistakes/weightedMean.py"
 @pytest.fixture(scope="module")
 def new_course(tmp_path_factory):
     root = tmp_path_factory.mktemp("new")
-    done = run_autograder("new", "averages", cwd=root)
+    done = run_autograder("new", "averages", "--course", root)
     assert done.returncode == 0, done.stderr
     return root
 

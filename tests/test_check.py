@@ -141,7 +141,8 @@ def test_watch_checks_again_on_save(tmp_path):
     with subprocess.Popen(
         command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, encoding="utf-8"
     ) as watcher:
-        threading.Thread(target=lambda: [*map(lines.put, watcher.stdout)], daemon=True).start()
+        reader = threading.Thread(target=lambda: [*map(lines.put, watcher.stdout)])
+        reader.start()
         scores = (line for line in iter(lambda: lines.get(timeout=60), None) if "Score" in line)
         try:
             assert "44/100" in next(scores)
@@ -149,6 +150,8 @@ def test_watch_checks_again_on_save(tmp_path):
             assert "49/100" in next(scores)
         finally:
             watcher.kill()
+            # Leaving the block closes the pipe, which would raise in a thread that still reads it.
+            reader.join()
 
 
 @pytest.mark.parametrize("command", ["", "check", "grade", "report", "export", "release", "build"])

@@ -193,6 +193,8 @@ def test_check_in_a_release_runs_its_own_engine(released):
     folder = released / "repo" / "assignments" / NAME
     write(folder, {"work.py": WRONG_SIGN})
     assert (folder / "sales.csv").read_text("utf-8").startswith("month")
+    # A student may save it again in a spreadsheet.
+    edit(folder / "sales.csv", "Jan,12", "Jan,12.0")
     done = run_autograder(
         "check", folder / "work.py", cwd=released / "repo", env={"PYTHONPATH": ""}
     )

@@ -170,6 +170,9 @@ def test_whether_a_function_is_written_for_a_table(found, body, uses):
     ("body", "leaves"),
     [
         ("for _ in y: X[0] = np.sum(X.T)", False),
+        ("self.mean = X[np.random.randint(2)]", False),
+        ("self.library.sum = sum", True),
+        ("np.random.set_bit_generator(X)", True),
         ("np.sum = sum", True),
         ("del np.sum", True),
         ("np.seterr(all='raise')", True),

@@ -159,7 +159,9 @@ def _changed_source(assignment: Assignment, key: Key, *, hidden: bool) -> str | 
             continue
         if label != SETTINGS_FILE or recorded not in _digests_with_points(assignment):
             return label
-    for name, content in (key.live.files if key.live else {}).items():
+    # The key has its own copy of each, so in a release students may change theirs.
+    named_files = key.live.files if key.live and assignment.solutions.is_dir() else {}
+    for name, content in named_files.items():
         path = assignment.course.root / name
         if path.is_file() and _digest(path.read_bytes()) != _digest(content):
             return name

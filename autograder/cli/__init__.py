@@ -110,7 +110,12 @@ def choose_wording(arguments: list[str]) -> None:
     options = early.parse_known_args(arguments)[0]
     if options.lang:
         use_language(language_code(options.lang))
-    find_course(options.course).use_wording(options.lang)
+    try:
+        course = find_course(options.course)
+    except UserError:
+        # `new` may start a course there. Any other command gives this error itself.
+        return
+    course.use_wording(options.lang)
 
 
 def collect_garbage_seldom() -> None:

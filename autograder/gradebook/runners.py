@@ -31,6 +31,8 @@ class RunOptions:
     language: str = SOURCE_LANGUAGE
     # What students' code must not read, besides the solutions.
     secret: tuple[Path, ...] = ()
+    # Whether another process takes over the job if this one ends by SIGALRM.
+    replaceable: bool = False
 
     @property
     def guarding(self) -> "Guarding":
@@ -45,6 +47,7 @@ class RunOptions:
             sandbox=self.guarding,
             choice=self.sandbox,
             secret=[self.assignment.course.solutions, *self.secret],
+            replaceable=self.replaceable,
         )
 
 

@@ -14,7 +14,7 @@ import traceback
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any, Protocol
@@ -52,6 +52,8 @@ class Worker:
     pipe: Connection
     is_ready: bool = False
     job: "Job | None" = None
+    # Its first job, if a live check of that job ended the worker before it.
+    retry: "Job | None" = None
 
 
 class Workers:
@@ -65,17 +67,17 @@ class Workers:
         self._workers: dict[Any, Worker] = {}
         self._start()
 
-    def _start(self) -> None:
+    def _start(self, retry: "Job | None" = None) -> None:
+        """The worker for a `retry` runs the bodies of live checks in a process of their own."""
+        options = replace(self._options, replaceable=retry is None)
         forks = _can_fork()
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         ours, theirs = context.Pipe()
         inherited = [self._our_end, ours, *self._workers] if forks else []
-        process = context.Process(
-            target=_serve, args=(self._options, theirs, self._lifeline, inherited)
-        )
+        process = context.Process(target=_serve, args=(options, theirs, self._lifeline, inherited))
         process.start()
         theirs.close()
-        self._workers[ours] = Worker(process, ours)
+        self._workers[ours] = Worker(process, ours, retry=retry)
 
     def prepare(self, jobs: int, *, slow: bool) -> None:
         wanted = jobs if slow else math.ceil(jobs / STUDENTS_WORTH_A_WORKER)
@@ -101,6 +103,9 @@ class Workers:
                 outcome = self._receive(worker)
                 if pipe in self._workers:
                     _give(worker, plan if is_new else None, waiting)
+                elif sys.platform == "linux" and worker.process.exitcode == -signal.SIGALRM:
+                    self._retry_after(worker)
+                    continue
                 elif waiting:
                     self._start()
                 if outcome:
@@ -108,6 +113,13 @@ class Workers:
                     yield outcome
         # They end while the class's pages are written.
         self._our_end.close()
+
+    def _retry_after(self, ended: Worker) -> None:
+        """The body of a live check reached a limit there. See live/in_place.py."""
+        from autograder.live.files import remove_files_left_by
+
+        remove_files_left_by(ended.process.pid)
+        self._start(retry=ended.job)
 
     def _receive(self, worker: Worker) -> "Done | Job | None":
         try:
@@ -148,7 +160,8 @@ def _can_fork() -> bool:
 
 
 def _give(worker: Worker, plan: "Plan | None", waiting: "deque[Job]") -> None:
-    worker.job = waiting.popleft() if waiting else None
+    worker.job = worker.retry or (waiting.popleft() if waiting else None)
+    worker.retry = None
     # A worker that has ended is noticed when its pipe is read.
     with suppress(OSError):
         for message in filter(None, (plan, worker.job)):
@@ -184,7 +197,9 @@ def _do_jobs(pipe: Connection, runner: LocalRunner) -> None:
     pipe.send(None)
     from autograder.gradebook.jobs import JobDoer
 
-    do = JobDoer(pipe.recv(), runner)
+    plan = pipe.recv()
+    runner.shared_folder = plan.scratch
+    do = JobDoer(plan, runner)
     # What was loaded so far lasts, so the collector need not walk through it again and again.
     gc.freeze()
     while True:

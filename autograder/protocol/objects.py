@@ -4,6 +4,7 @@ What is not data is left to each side's `other`: the child makes it a handle, an
 it or shares its file.
 """
 
+import functools
 import math
 import re
 from collections import namedtuple
@@ -20,7 +21,9 @@ from autograder.protocol.value_types import (
     MAX_AXES,
     Binary,
     Composite,
+    Handle,
     Items,
+    Lent,
     Pairs,
     TypedArray,
     Value,
@@ -55,15 +58,16 @@ class Packer:
             self._take(len(encoded))
             return encoded.decode()
         self._take(CONTAINER_BYTES)
+        # Most values are arrays, which need none of the tests below.
+        if type(thing) in (np.ndarray, np.float64) and _is_plain_array(thing):
+            return self._pack_array(thing)
         if depth > MAX_DEPTH or isinstance(thing, Proxy) or _has_behaviour(thing):
             return self.other(thing)
         return self._pack_container(thing, depth + 1)
 
     def _pack_container(self, thing: object, depth: int) -> Value:
         if isinstance(thing, np.ndarray | np.generic) and _is_plain_array(thing):
-            self._take(thing.nbytes)
-            scalar = isinstance(thing, np.generic)
-            return TypedArray(thing.dtype.str, thing.shape, thing.tobytes(), scalar)
+            return self._pack_array(thing)
         if isinstance(thing, str):
             return self.pack("".join(thing))
         if isinstance(thing, bytes):
@@ -79,6 +83,11 @@ class Packer:
         if taken_apart := composites.take_apart(thing):
             return Composite(taken_apart[0], self._each(taken_apart[1], depth))
         return self.other(thing)
+
+    def _pack_array(self, array: Any) -> TypedArray:
+        self._take(array.nbytes)
+        scalar = not isinstance(array, np.ndarray)
+        return TypedArray(_element_code(array.dtype), array.shape, array.tobytes(), scalar)
 
     def _each(self, things: Iterable[object], depth: int) -> tuple[Value, ...]:
         return tuple(self.pack(thing, depth) for thing in things)
@@ -103,11 +112,21 @@ def _has_behaviour(thing: object) -> bool:
 
 
 def _is_plain_array(array: Any) -> bool:
-    return bool(array.ndim <= MAX_AXES and re.match(ELEMENT_TYPES, array.dtype.str))
+    return bool(array.ndim <= MAX_AXES and _element_code(array.dtype))
+
+
+@functools.lru_cache(maxsize=64)
+def _element_code(dtype: "np.dtype[Any]") -> str:
+    """Empty for a type of element that cannot cross as bytes."""
+    return dtype.str if re.match(ELEMENT_TYPES, dtype.str) else ""
 
 
 def unpack(value: Value, other: Callable[[Any], object], depth: int = 0) -> Any:
     """A fresh object. A value that no packer would write may raise any exception."""
+    if isinstance(value, TypedArray):
+        return _array(value)
+    if isinstance(value, Handle | Lent):
+        return other(value)
     if depth > MAX_DEPTH + 2:
         raise ValueError("the value is nested too deeply")
 
@@ -119,8 +138,6 @@ def unpack(value: Value, other: Callable[[Any], object], depth: int = 0) -> Any:
             return value
         case Binary(data):
             return data
-        case TypedArray():
-            return _array(value)
         case Items(kind, items, fields) if fields:
             return namedtuple("Result", fields, rename=True)(*each(items))
         case Items(kind, items):
@@ -145,7 +162,7 @@ def changed_arguments(
     """Those of a call's arguments that it changed in place, by their positions."""
     changed = {}
     for position, (before, argument) in enumerate(zip(sent, arguments, strict=True)):
-        if _is_changeable(argument):
+        if isinstance(before, TypedArray | Items | Pairs | Composite) and _is_changeable(argument):
             after = packer.pack(argument)
             # The bytes are compared, since NaN differs from itself.
             if msgspec.msgpack.encode(after) != msgspec.msgpack.encode(before):

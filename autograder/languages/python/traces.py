@@ -12,7 +12,9 @@ from autograder.languages.python.usage import Usage
 HARMLESS_LIBRARIES = frozenset({"numpy", "math", "copy", "__future__", "tqdm", *drawing.LIBRARIES})
 # Each changes a setting of the process, or reaches what the text does not show.
 FAR_REACHING = frozenset(
-    {"seterr", "seterrcall", "errstate", "set_printoptions", "setbufsize", "random", "ctypeslib"}
+    {"seterr", "seterrcall", "errstate", "set_printoptions", "setbufsize", "ctypeslib"}
+    # NumPy's generator is seeded before any use, so only replacing it can last.
+    | {"set_bit_generator"}
     | {"setattr", "delattr", "getattr", "exec", "eval", "compile", "globals", "vars", "open"}
     | {"exit", "quit", "help", "breakpoint", "sys", "os", "load", "testing", "f2py"}
 )

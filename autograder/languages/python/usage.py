@@ -56,7 +56,10 @@ class Usage:
     def _attribute(self, node: ast.Attribute) -> None:
         self.attributes.add(node.attr)
         if type(node.ctx) is not ast.Load:
-            self.sets_attributes = True
+            # A method's own object goes with the module that defined its class.
+            self.sets_attributes |= not (
+                isinstance(node.value, ast.Name) and node.value.id == "self"
+            )
             self.changes.add(root_of(node))
         self._pending.append(node.value)
 

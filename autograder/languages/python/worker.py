@@ -124,7 +124,6 @@ class Worker:
             case Run():
                 yield from self._run(request)
             case Begin():
-                self.has_traces = True
                 self.live.begin(request)
             case Act():
                 yield self.live.act(request)
