@@ -43,7 +43,8 @@ class Worker(Protocol):
     The engine's files cannot be read by then, so its module imports all that it needs at the top.
     The module may also have `HEAVY_LIBRARIES`, the names of libraries that are worth importing
     ahead once several students have used them, and `WARMING_MODULE`, the name of a module whose
-    `warm_up()` runs once in the process that children are copied from.
+    `warm_up()` runs once in the process that children are copied from, as its
+    `warm_up_library(name)` does after each of those imports.
     """
 
     # Set once it is made. Sends a question in the middle of a call, and waits for the next request.
@@ -59,6 +60,14 @@ def warm_up(worker_module: ModuleType) -> None:
     """Pay the costs of a worker's first use."""
     if name := getattr(worker_module, "WARMING_MODULE", None):
         importlib.import_module(name).warm_up()
+
+
+def import_ahead(worker_module: ModuleType, library: str) -> None:
+    """The same for one of its heavy libraries. The name comes from a child, so it is checked."""
+    if library in getattr(worker_module, "HEAVY_LIBRARIES", ()):
+        importlib.import_module(library)
+        if name := getattr(worker_module, "WARMING_MODULE", None):
+            importlib.import_module(name).warm_up_library(library)
 
 
 def read_message(read: Callable[[int], bytes]) -> ToChild:

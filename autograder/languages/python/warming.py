@@ -1,7 +1,9 @@
-"""A made-up hand-in that the worker marks for practice, before any child is copied from it."""
+"""Made-up work that is done for practice, in the process that children are copied from."""
 
+import io
 import sys
 
+from autograder.languages.python import figures
 from autograder.languages.python.finding import find
 from autograder.languages.python.worker import Worker
 from autograder.protocol.messages import Open, Run, Setup, Source
@@ -57,3 +59,18 @@ def warm_up() -> None:
             list(map(frame, worker.answer(request)))
         sys.meta_path.remove(worker.finder)
     sys.stdin, sys.stdout, sys.stderr = streams
+
+
+def warm_up_library(name: str) -> None:
+    """The same for one of the worker's `HEAVY_LIBRARIES`, once it is imported."""
+    library = sys.modules[name]
+    if name == "matplotlib.pyplot":
+        library.plot([1, 2], [3, 5], label="A line")
+        library.scatter([1, 2], [3, 5])
+        library.xlabel("A label")
+        library.legend()
+        figures.picture(library.gcf())
+        library.close("all")
+    elif name == "pandas":
+        table = library.read_csv(io.StringIO("name,amount\na,1.5\nb,\n"))
+        table.dropna().groupby("name").sum().reset_index()

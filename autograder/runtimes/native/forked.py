@@ -24,7 +24,8 @@ from autograder.runtimes.wire import FromChild, Imported, Isolation
 from autograder.wording import _
 
 SERVER_PATIENCE_SECONDS = 300
-HANDINS_BEFORE_WARMING = 3
+# A library slows every later fork a little, so one hand-in alone does not bring it in.
+HANDINS_BEFORE_WARMING = 2
 
 
 class Forked:
@@ -59,7 +60,7 @@ class Forked:
         return child
 
     def note_use(self, module: str, libraries: Iterable[str], root: str | None) -> None:
-        """Once a few hand-ins have imported a heavy library, the server does so for the rest."""
+        """Once enough hand-ins have imported a heavy library, the server does so for the rest."""
         for library in libraries:
             users = self.users[command := Warm(module, library)]
             if len(users) < HANDINS_BEFORE_WARMING:

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.runtimes.child import warm_up
+from autograder.runtimes.child import import_ahead, warm_up
 from autograder.runtimes.native import serving
 from autograder.runtimes.native.commands import (
     COMMANDS,
@@ -129,10 +129,10 @@ class Server:
         self.forks[module] += 1
 
     def _import_library(self, module: str, library: str) -> None:
-        # The name comes from a child, so it is checked against the worker's own list.
-        if library in getattr(self.workers.get(module), "HEAVY_LIBRARIES", ()):
+        if isinstance(worker := self.workers.get(module), ModuleType):
             with contextlib.suppress(Exception):
-                importlib.import_module(library)
+                import_ahead(worker, library)
+            gc.collect()
             gc.freeze()
 
     def _fork(self, channel: int) -> int:
