@@ -54,6 +54,7 @@ class Worker:
     job: "Job | None" = None
     # Its first job, if a live check of that job ended the worker before it.
     retry: "Job | None" = None
+    core: int | None = None
 
 
 class Workers:
@@ -65,6 +66,8 @@ class Workers:
         # Nothing is ever sent on this pipe. It closes when this process ends, however it ends.
         self._lifeline, self._our_end = multiprocessing.Pipe(duplex=False)
         self._workers: dict[Any, Worker] = {}
+        # One for each worker to keep to, if they do.
+        self._cores: set[int] = set()
         self._start()
 
     def _start(self, retry: "Job | None" = None) -> None:
@@ -78,6 +81,18 @@ class Workers:
         process.start()
         theirs.close()
         self._workers[ours] = Worker(process, ours, retry=retry)
+        self._deal_cores()
+
+    def _deal_cores(self) -> None:
+        """A worker and its child take turns, which is quickest on one core and its caches."""
+        if sys.platform != "linux":
+            return
+        workers = self._workers.values()
+        free = self._cores - {worker.core for worker in workers}
+        for worker, core in zip((w for w in workers if w.core is None), free, strict=False):
+            worker.core = core
+            with suppress(OSError):
+                os.sched_setaffinity(worker.process.pid or 0, {core})
 
     def prepare(self, jobs: int, *, slow: bool) -> None:
         wanted = jobs if slow else math.ceil(jobs / STUDENTS_WORTH_A_WORKER)
@@ -85,6 +100,10 @@ class Workers:
             # This process needs most of these at the end, and forked workers get them for nothing.
             import autograder.checking.functions
             import autograder.gradebook.feedback_page  # noqa: F401
+        # A report may use two cores, and a run that leaves some idle cannot know which are free.
+        if sys.platform == "linux" and not slow:
+            cores = os.sched_getaffinity(0)
+            self._cores = cores if len(cores) == min(wanted, self._most) else set()
         while len(self._workers) < min(wanted, self._most):
             self._start()
         first = next(iter(self._workers.values()))

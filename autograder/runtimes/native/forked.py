@@ -47,6 +47,7 @@ class Forked:
                 self.server.close()
                 self.server = ServerLink(self.isolation, self.access)
             server = self.server
+        server.follow_to_our_cores()
         folder = server.space.new(limits)
         ours, theirs = socket.socketpair()
         with theirs:
@@ -95,6 +96,11 @@ class ServerLink:
             paths = _readable_and_secret(access)
             settings = ServerSettings(theirs.fileno(), str(self.space.path), isolation, *paths)
         give_settings(self.process, msgspec.msgpack.encode(settings))
+
+    def follow_to_our_cores(self) -> None:
+        """The grader may have been given a core since the server started. Children inherit it."""
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(self.process.pid, os.sched_getaffinity(0))
 
     def tell(self, command: Command) -> None:
         # A server that has gone is noticed at the next question.
