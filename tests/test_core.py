@@ -6,13 +6,15 @@ import tomllib
 import numpy as np
 import pytest
 from msgspec import structs
-from pretend import defined, marked, shipped_keys
+from pretend import PretendRunner, defined, marked, shipped_keys
 from styles import named
 
 from autograder.course.writeup import CheckedDefinition, Manifest
 from autograder.marking import findings as found
 from autograder.marking.file_names import draft_marks, weeks_of
+from autograder.marking.runner import Replies
 from autograder.protocol.messages import Loaded
+from autograder.protocol.problems import Problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 
@@ -134,6 +136,15 @@ def test_a_table_of_the_public_answers_is_listed():
     result, _ = marked(defined(lambda X, y, theta: right(X, y, theta) + (len(y) not in public)))
     assert found.RightOnlyInPublic() in result.findings
     assert found.RightOnlyInPublic() not in marked(defined(only_on_small_inputs))[0].findings
+
+
+@pytest.mark.parametrize("narrow", [True, False])
+def test_a_time_out_is_listed_where_an_overflow_may_have_caused_it(narrow, monkeypatch):
+    endless = Replies(stopped=Problem(kind="cpu_limit", limit=4))
+    monkeypatch.setattr(PretendRunner, "run", lambda *given, **named: endless)
+    result, _ = marked(defined(right, narrow_integers=narrow))
+    assert result.status == "timeout"
+    assert (found.TimedOutWithNarrowIntegers in kinds(result)) == narrow
 
 
 def test_a_fixed_answer_earns_nothing_with_no_catalogue():

@@ -150,6 +150,10 @@ DOUBTS: dict[type, str] = {
         "It keeps {share:.0%} for the mistake {mistake}, which is known only by an error or a "
         "shape. No numbers show that the rest of the code is right."
     ),
+    found.TimedOutWithNarrowIntegers: N_(
+        "It ran out of time in WebAssembly, where code is slower and integers overflow sooner. "
+        "See whether its loop would end on the student's own machine."
+    ),
     found.RightOnlyInPublic: N_(
         "It is right on every public input and on no hidden one. See whether it has the public "
         "answers typed in."

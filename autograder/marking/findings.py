@@ -273,6 +273,10 @@ class PricedBySymptom(Doubt, frozen=True):
     share: float
 
 
+class TimedOutWithNarrowIntegers(Doubt, frozen=True):
+    pass
+
+
 class RightOnlyInPublic(Doubt, frozen=True):
     pass
 
@@ -326,6 +330,7 @@ Finding = (
     | MoreAtHome
     | PricedBySymptom
     | RightOnlyInPublic
+    | TimedOutWithNarrowIntegers
 )
 
 

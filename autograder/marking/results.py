@@ -108,6 +108,9 @@ def _judge(result: ExerciseResult, marking: ExerciseMarking, trial: Trial) -> No
 
 def _doubts_about(mark: Mark, trial: Trial) -> Iterator[found.Finding]:
     """Points that rest on a guess about the code."""
+    # A second try with wide integers would double the wait for every endless loop.
+    if trial.timed_out and trial.approach.candidate.narrow_integers:
+        yield found.TimedOutWithNarrowIntegers()
     if trial.attempt.is_flawless or not mark.share:
         return
     diagnosis = trial.diagnosis

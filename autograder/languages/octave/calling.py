@@ -159,7 +159,7 @@ class Caller:
         return problem
 
     def _is_a_variable_elsewhere(self, name: str) -> bool:
-        """True of a script's `data(1, :)` in a function, and of `Theta(1)` for `theta(1)`."""
+        """True of a script's `data(1, :)` in a function, and of `Rate(1)` for `rate(1)`."""
         assert self.bundle
         own = (each for function in self.bundle.names for each in function.variables)
         statements = (statement for file in self.files for statement in file.statements)
