@@ -19,6 +19,8 @@ from releasing import (
 )
 from support import EXERCISES, write_handin
 
+pytestmark = pytest.mark.slow
+
 VARIABLES = {
     "CLASSROOM": "ml",
     "ASSIGNMENT": "lab-3",

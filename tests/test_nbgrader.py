@@ -27,6 +27,8 @@ from support import EXERCISES, REFERENCE, ROOT
 
 from autograder.course.layout import Course
 
+pytestmark = pytest.mark.slow
+
 NOTEBOOK = f"{NAME}.ipynb"
 
 # Right, but it warns, takes the checker's name and leaves the folder.

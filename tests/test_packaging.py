@@ -7,6 +7,8 @@ import pytest
 from releasing import copy_of, files_in, git, new_environment, released, run
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 PACKED = ["autograder", "assignments", "solutions", "data", "report_template", "examples"]
 
 

@@ -26,7 +26,10 @@ from releasing import (
 )
 from support import ROOT, write_handin
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the jobs run in bash on Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name == "nt", reason="the jobs run in bash on Linux"),
+]
 
 FORGED = "::error title=forged::x\n##[error]forged\r::add-mask::1\n```\n# forged <b>\x1b[0K"
 NOISY = f"""\

@@ -81,6 +81,7 @@ def test_housing_optimum():
     assert_prints_as(ours.rms(X @ ours.normalEqn(X, y), y), "4.6792")
 
 
+@pytest.mark.slow
 def test_housing_errors_over_2000_shuffles():
     table, random, errors = DATA["housing"], np.random.default_rng(0), []
     for _ in range(2000):
