@@ -39,6 +39,7 @@ def test_at_the_root_the_stubs_are_checked_and_not_started(autograder, tmp_path)
     assert (done.returncode, result["score"]) == (1, 0)
     assert [each["status"] for each in result["exercises"]] == ["not_started"] * 5
     assert done.stdout.count("not started") == 5
+    assert "not started   rms.py:4" in done.stdout
 
 
 def test_a_failure_shows_inputs_values_cause_and_prints(autograder, tmp_path):

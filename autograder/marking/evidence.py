@@ -172,6 +172,8 @@ def _preference(candidate: Candidate, evidence: Evidence, exercise: Exercise) ->
         -evidence.exercises_held,
         evidence.draft_marks,
         not evidence.has_own_name,
+        # A student who has not begun is sent to the exercise's own file, and not to the notebook.
+        candidate.state == "stub" and not candidate.in_own_file,
         len(evidence.folder.parts),
         -(start.cell or 0),
         -start.line,
