@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,8 @@ from autograder.runtimes.connection import Answerer
 
 if sys.platform == "linux":
     import resource
+
+    from autograder.runtimes.native.own_limits import mapped_bytes, within
 
 # A course may give its students less than one library needs in order to load.
 LEAST_MEMORY_MB = 256
@@ -69,9 +70,6 @@ if sys.platform == "linux":
 
     def memory_for_a_body(limits: Limits) -> tuple[int, int]:
         """The RLIMIT_AS that allows a body its share, on top of what the process holds now."""
-        sizes = os.open("/proc/self/statm", os.O_RDONLY)
-        mapped = int(os.read(sizes, 200).split()[0]) * resource.getpagesize()
-        os.close(sizes)
-        wanted = mapped + int(max(limits.memory_mb, LEAST_MEMORY_MB) * 2**20)
+        wanted = mapped_bytes() + int(max(limits.memory_mb, LEAST_MEMORY_MB) * 2**20)
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-        return wanted if hard == resource.RLIM_INFINITY else min(wanted, hard), hard
+        return within(hard, wanted), hard

@@ -35,6 +35,7 @@ from autograder.protocol.problems import Problem
 from autograder.runtimes.connection import WORKING_SHARE, Stopped
 from autograder.runtimes.measuring import ending, measure
 from autograder.runtimes.native.interpreter import give_settings, start_python
+from autograder.runtimes.native.sockets import handle_for, read_some
 from autograder.runtimes.runtime import POLL_SECONDS
 from autograder.runtimes.scratch import ScratchSpace
 from autograder.runtimes.wire import HEADER_BYTES, frame
@@ -97,10 +98,7 @@ class CheckProcess(BodyRunner):
             self.process = start_python(
                 "autograder.live.serving", "main", theirs, self.space.path, log
             )
-            if sys.platform == "win32":
-                handle = theirs.share(self.process.pid)
-            else:
-                handle = theirs.fileno()
+            handle = handle_for(theirs, self.process.pid)
         libraries = [str(folder) for folder in sys.path if Path(folder).is_absolute()]
         give_settings(self.process, msgspec.msgpack.encode((handle, libraries)))
         self.received = bytearray()
@@ -179,12 +177,8 @@ class CheckProcess(BodyRunner):
         return FROM_CHECKS.decode(body)
 
     def _read(self) -> None:
-        try:
-            data = self.socket.recv(1 << 16)
-        except TimeoutError:
+        if (data := read_some(self.socket)) is None:
             return
-        except OSError:
-            data = b""
         if not data:
             raise self._why_it_ended()
         self.received += data

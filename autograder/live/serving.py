@@ -32,6 +32,7 @@ from autograder.live.tasks import (
 from autograder.protocol.live import Acted, Question
 from autograder.protocol.problems import Problem
 from autograder.runtimes.connection import Answerer, Stopped
+from autograder.runtimes.native.sockets import socket_from
 from autograder.runtimes.wire import HEADER_BYTES, frame
 from autograder.wording import _, use_language
 
@@ -51,10 +52,7 @@ def main() -> NoReturn:
             site.addsitedir(folder)
     sys.path += [folder for folder in folders if folder not in sys.path]
     home = tempfile.tempdir = str(Path.cwd())
-    if sys.platform == "win32":
-        line = Line(socket.fromshare(handle), home)
-    else:
-        line = Line(socket.socket(fileno=handle), home)
+    line = Line(socket_from(handle), home)
     gc.freeze()
     try:
         Serving(line).serve()

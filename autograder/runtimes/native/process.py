@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.protocol.problems import Problem
 from autograder.runtimes.inbox import Inbox
 from autograder.runtimes.measuring import ending, measure
+from autograder.runtimes.native.sockets import read_some
 from autograder.runtimes.runtime import POLL_SECONDS, Usage, WorkerSpec
 from autograder.runtimes.scratch import Scratch
 from autograder.runtimes.wire import FROM_CHILD, PROGRAM_SIGNALLED, FromChild, Ready, ToChild, frame
@@ -96,12 +97,8 @@ class NativeChild(abc.ABC):
 
     def _read(self) -> None:
         self.is_scratch_measured = False
-        try:
-            data = self.channel.recv(1 << 16)
-        except TimeoutError:
+        if (data := read_some(self.channel)) is None:
             return
-        except OSError:
-            data = b""
         if not data:
             status = self._exit_status()
             if self.program_id and status > PROGRAM_SIGNALLED:

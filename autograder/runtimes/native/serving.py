@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from autograder.runtimes.child import Host, move_into, read_message
 from autograder.runtimes.native.doors import open_doors
+from autograder.runtimes.native.sockets import socket_from
 from autograder.runtimes.wire import PROGRAM_SIGNALLED, Program, Ready, Start, ToChild, Where, frame
 
 MAX_OPEN_FILES = 64
@@ -103,10 +104,7 @@ class SpawnedServing(Serving):
 def spawned_main() -> None:
     """The entry point of a spawned child. Standard input names its channel and its worker."""
     handle, module = msgspec.msgpack.decode(sys.stdin.buffer.read())
-    if sys.platform == "win32":
-        channel = socket.fromshare(handle)
-    else:
-        channel = socket.socket(fileno=handle)
+    channel = socket_from(handle)
     # This overlaps with the work of the child before it.
     __import__(module)
     SpawnedServing(channel).serve(_limit_only)
@@ -142,6 +140,8 @@ if sys.platform == "win32":
 else:
     import resource
 
+    from autograder.runtimes.native.own_limits import mapped_bytes, within
+
     # A program's own libraries and buffers are on top of the memory that its code may use.
     PROGRAM_MEMORY_MB = 256
 
@@ -154,16 +154,12 @@ else:
 
     def limit_memory(start: Start) -> None:
         if sys.platform == "linux":
-            sizes = os.open("/proc/self/statm", os.O_RDONLY)
-            mapped = int(os.read(sizes, 200).split()[0]) * resource.getpagesize()
-            os.close(sizes)
-            _lower(resource.RLIMIT_AS, mapped + int(start.memory_mb * 2**20))
+            _lower(resource.RLIMIT_AS, mapped_bytes() + int(start.memory_mb * 2**20))
 
     def limit_program_memory(start: Start) -> None:
         """What a program will map is not known before it starts, so only its data is limited."""
         _lower(resource.RLIMIT_DATA, int((start.memory_mb + PROGRAM_MEMORY_MB) * 2**20))
 
     def _lower(kind: int, wanted: int) -> None:
-        hard = resource.getrlimit(kind)[1]
-        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        value = within(resource.getrlimit(kind)[1], wanted)
         resource.setrlimit(kind, (value, value))

@@ -3,7 +3,6 @@
 import contextlib
 import socket
 import subprocess
-import sys
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from autograder.course.settings import Limits
 from autograder.protocol.errors import GraderFault
 from autograder.runtimes.native.interpreter import give_settings, start_python
 from autograder.runtimes.native.process import NativeChild
+from autograder.runtimes.native.sockets import handle_for
 from autograder.runtimes.runtime import Access, WorkerSpec
 from autograder.runtimes.scratch import ScratchSpace
 from autograder.runtimes.wire import Isolation, Where
@@ -74,10 +74,7 @@ class Spawned:
         with theirs:
             entry = "autograder.runtimes.native.serving"
             process = start_python(entry, "spawned_main", theirs, self.space.path)
-            if sys.platform == "win32":
-                handle = theirs.share(process.pid)
-            else:
-                handle = theirs.fileno()
+            handle = handle_for(theirs, process.pid)
         give_settings(process, msgspec.msgpack.encode((handle, module)))
         self.spares[module] = Interpreter(process, ours)
         self.running.add(self.spares[module])
