@@ -1,5 +1,6 @@
 """Accidents and forbidden actions, against files and a listener that these tests set up."""
 
+import glob
 import json
 import os
 import shutil
@@ -280,7 +281,8 @@ def start_grading_a_sleeper(tmp_path, sandbox):
         stderr=subprocess.DEVNULL,
     )
     deadline = time.monotonic() + 120
-    while not any(temporary.glob(sign)):
+    # Folders come and go meanwhile, and Path.glob raises if one goes while it looks.
+    while not glob.glob(sign, root_dir=temporary, recursive=True, include_hidden=True):  # noqa: PTH207
         assert time.monotonic() < deadline and grader.poll() is None
         time.sleep(0.02)
     return grader, grader.children(recursive=True)
